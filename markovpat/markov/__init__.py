@@ -1,0 +1,1 @@
+"""Counting words, and fitting, storing and simulating Markov models."""

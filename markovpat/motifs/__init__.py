@@ -1,0 +1,1 @@
+"""Motifs: finding them, scanning for them, and their files."""

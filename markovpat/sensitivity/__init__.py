@@ -1,0 +1,1 @@
+"""Studies of the error that comes from estimating a model."""

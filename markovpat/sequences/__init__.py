@@ -1,0 +1,1 @@
+"""Alphabets, and reading and encoding sequences."""

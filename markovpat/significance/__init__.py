@@ -1,0 +1,1 @@
+"""Moments of counts, their tail probabilities, and the tables built from them."""
