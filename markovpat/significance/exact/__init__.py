@@ -1,0 +1,1 @@
+"""The law of a pattern's count, computed on the product of its automaton and a Markov chain."""

@@ -1,0 +1,120 @@
+"""Deterministic automata that find where a pattern's matches end."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from markovpat.errors import LimitError, UsageError
+
+MAX_STATES = 50_000
+"""The most states that an automaton may have, alone or combined with a model's contexts."""
+
+
+def check_states(states: int) -> None:
+    """Refuse an automaton, or its product with a model, that is too large to work on."""
+    if states > MAX_STATES:
+        raise LimitError(
+            f"the pattern and the model need more than {MAX_STATES:,} states, the limit for this "
+            "method; use method 'auto', a shorter gap or a lower order"
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Automaton:
+    """A deterministic automaton that starts each stretch of letters in state 0.
+
+    Attributes
+    ----------
+    successors : ndarray of int32, shape (states, letters)
+        The state that each letter leads to.
+    accepting : ndarray of bool, shape (states,)
+        Whether a match ends on entering the state.
+    """
+
+    successors: NDArray[np.int32]
+    accepting: NDArray[np.bool_]
+
+    def __post_init__(self) -> None:
+        successors = np.ascontiguousarray(self.successors, dtype=np.int32)
+        accepting = np.ascontiguousarray(self.accepting, dtype=np.bool_)
+        if successors.ndim != 2 or not successors.size or accepting.shape != successors.shape[:1]:
+            raise UsageError("an automaton needs a row of successors and a flag for each state")
+        if successors.min() < 0 or successors.max() >= len(successors):
+            raise UsageError("an automaton's successors must be its own states")
+        object.__setattr__(self, "successors", successors)
+        object.__setattr__(self, "accepting", accepting)
+
+    @property
+    def states(self) -> int:
+        """The number of states."""
+        return len(self.accepting)
+
+    @classmethod
+    def from_words(cls, words: Iterable[ArrayLike], size: int) -> Automaton:
+        """The Aho-Corasick automaton of some words, given as codes below ``size``."""
+        children, accepting = _trie(words)
+        successors = [[0] * size for _ in children]
+        # Each state waits with its longest proper suffix in the trie, whose row is already whole.
+        waiting = deque([(0, 0)])
+        while waiting:
+            state, suffix = waiting.popleft()
+            accepting[state] |= accepting[suffix]
+            row = successors[suffix].copy()
+            for letter, child in children[state].items():
+                waiting.append((child, row[letter]))
+                row[letter] = child
+            successors[state] = row
+        return cls(np.array(successors, dtype=np.int32), np.array(accepting))
+
+    def non_overlapping(self) -> Automaton:
+        """The automaton that starts afresh after each match."""
+        successors = self.successors.copy()
+        successors[self.accepting] = successors[0]
+        return Automaton(successors, self.accepting)
+
+    def minimised(self) -> Automaton:
+        """The smallest automaton with the same matches, by Moore's refinement."""
+        reachable = self._reachable()
+        successors = (np.cumsum(reachable) - 1)[self.successors[reachable]]
+        accepting = self.accepting[reachable]
+        classes, count = accepting.astype(np.int32), 0
+        while True:
+            rows = np.ascontiguousarray(np.column_stack([classes, classes[successors]]))
+            keys = rows.view(np.dtype((np.void, rows[0].nbytes))).ravel()
+            _, members, inverse = np.unique(keys, return_index=True, return_inverse=True)
+            # Numbering classes by their first member keeps the start at 0.
+            classes = np.argsort(np.argsort(members)).astype(np.int32)[inverse]
+            if len(members) == count:
+                members.sort()
+                return Automaton(classes[successors[members]], accepting[members])
+            count = len(members)
+
+    def _reachable(self) -> NDArray[np.bool_]:
+        seen = np.zeros(self.states, dtype=np.bool_)
+        frontier = np.zeros(1, dtype=np.int32)
+        while frontier.size:
+            seen[frontier] = True
+            frontier = np.unique(self.successors[frontier])
+            frontier = frontier[~seen[frontier]]
+        return seen
+
+
+def _trie(words: Iterable[ArrayLike]) -> tuple[list[dict[int, int]], list[bool]]:
+    """Each prefix's children by letter, and whether it is a whole word."""
+    children: list[dict[int, int]] = [{}]
+    whole = [False]
+    for word in words:
+        state = 0
+        for letter in np.asarray(word).tolist():
+            state = children[state].setdefault(letter, len(children))
+            if state == len(children):
+                children.append({})
+                whole.append(False)
+        whole[state] = True
+        check_states(len(children))
+    return children, whole
