@@ -1,7 +1,5 @@
 """Run the command line as ``python -m markovpat``."""
 
-import sys
+from markovpat.cli.main import launch
 
-from markovpat.cli.main import main
-
-sys.exit(main())
+launch()

@@ -1,0 +1,162 @@
+"""The arguments that several commands share, and where their tables go."""
+
+from __future__ import annotations
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from markovpat.cli.messages import erase_progress, note, progress
+from markovpat.cli.paths import InputPath, OutputFolder, OutputPath
+from markovpat.files import open_output
+from markovpat.table import Table
+
+if TYPE_CHECKING:
+    from markovpat.sequences.streaming import SequenceFiles
+
+__all__ = [
+    "InputPath",
+    "OutputPath",
+    "add_output_argument",
+    "add_output_folder_argument",
+    "add_reading_arguments",
+    "add_seed_argument",
+    "add_sequence_arguments",
+    "add_threads_argument",
+    "emit",
+    "emit_blocks",
+    "emit_text",
+    "note",
+    "on_terminal",
+    "open_sequences",
+    "progress",
+]
+
+# A terminal shows a table of up to this many rows whole, so that --top 100 gives all 100.
+TERMINAL_ROWS = 100
+_HOW_TO_GET_THE_REST = "add -o FILE, or pipe the output, to get every row"
+
+
+def add_sequence_arguments(parser: ArgumentParser) -> None:
+    """Add FILE... and the options for reading it."""
+    parser.add_argument(
+        "files",
+        nargs="+",
+        type=InputPath,
+        metavar="FILE",
+        help="FASTA, FASTQ or plain sequence, compressed or not; - is standard input",
+    )
+    add_reading_arguments(parser)
+    parser.add_argument(
+        "--regions", type=InputPath, metavar="BED", help="read only these parts of the sequences"
+    )
+
+
+def add_reading_arguments(parser: ArgumentParser) -> None:
+    """Add the options that apply to every sequence file of a command."""
+    parser.add_argument(
+        "--alphabet", help="dna, rna, protein, or the letters themselves (default: detected)"
+    )
+    parser.add_argument(
+        "--mask-lowercase", action="store_true", help="skip lower-case letters, such as repeats"
+    )
+
+
+def open_sequences(arguments: Namespace, paths: list[str] | None = None) -> SequenceFiles:
+    """The sequences of FILE..., or of other ``paths``, to which --regions does not apply."""
+    from markovpat.sequences.streaming import SequenceFiles
+
+    return SequenceFiles(
+        arguments.files if paths is None else paths,
+        alphabet=arguments.alphabet,
+        mask_lowercase=arguments.mask_lowercase,
+        regions=arguments.regions if paths is None else None,
+    )
+
+
+def add_output_argument(parser: ArgumentParser) -> None:
+    """Add -o FILE, which is "-" when not given."""
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=OutputPath,
+        default="-",
+        metavar="FILE",
+        help="write here, compressed if it ends in .gz, .bz2, .xz or .zst "
+        "(default: standard output)",
+    )
+
+
+def add_output_folder_argument(parser: ArgumentParser, *files: str) -> None:
+    """Add -o DIR, for a command that makes the folder and writes these files in it."""
+
+    class Folder(OutputFolder):
+        FILES = files
+
+    parser.add_argument(
+        "-o", "--output", type=Folder, metavar="DIR", help=f"write {' and '.join(files)} here"
+    )
+
+
+def add_threads_argument(parser: ArgumentParser) -> None:
+    """Add --threads."""
+    parser.add_argument(
+        "--threads", type=int, metavar="N", help="threads to use (default: the available CPUs)"
+    )
+
+
+def add_seed_argument(parser: ArgumentParser) -> None:
+    """Add --seed."""
+    parser.add_argument(
+        "--seed", type=int, default=0, metavar="N", help="seed of the random draws (default: 0)"
+    )
+
+
+def on_terminal(arguments: Namespace) -> bool:
+    """Whether a person, rather than a file or a pipe, gets the results."""
+    return arguments.output == "-" and sys.stdout.isatty()
+
+
+def emit(table: Table, arguments: Namespace) -> None:
+    """Write the table as TSV, or show it short and aligned on a terminal."""
+    if not on_terminal(arguments):
+        threads = getattr(arguments, "threads", None)
+        table.write(arguments.output, threads=threads, progress=progress())
+        return
+    _show(table)
+    if len(table) > TERMINAL_ROWS:
+        note(f"These are the two ends of {len(table):,} rows; {_HOW_TO_GET_THE_REST}.")
+
+
+def emit_blocks(blocks: Iterable[Table], arguments: Namespace) -> None:
+    """Like `emit`, for a table that comes as one or more blocks. A terminal stops it early."""
+    if not on_terminal(arguments):
+        with open_output(arguments.output) as file:
+            for index, block in enumerate(blocks):
+                if index == 0:
+                    file.write(block.tsv_header())
+                file.write(block.tsv_rows())
+        return
+    kept: list[Table] = []
+    for block in blocks:
+        kept = [Table.concatenate([*kept, block[: TERMINAL_ROWS + 1]])]
+        if len(kept[0]) > TERMINAL_ROWS:
+            _show(kept[0][:TERMINAL_ROWS])
+            note(f"These are the first {TERMINAL_ROWS} rows; {_HOW_TO_GET_THE_REST}.")
+            return
+    _show(kept[0])
+
+
+def emit_text(pieces: Iterable[bytes | memoryview], arguments: Namespace) -> None:
+    """Write text that is already formatted, such as blocks of rows made in worker threads."""
+    with open_output(arguments.output) as file:
+        for piece in pieces:
+            file.write(piece)
+
+
+def _show(table: Table) -> None:
+    from markovpat.table.display import as_text
+
+    erase_progress()
+    print(as_text(table, TERMINAL_ROWS), flush=True)
