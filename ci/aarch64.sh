@@ -17,7 +17,8 @@ requirements build | pip install --quiet --requirement /dev/stdin
 CC=aarch64-linux-gnu-gcc LDSHARED="aarch64-linux-gnu-gcc -shared" \
     CPPFLAGS="-I$root/usr/include/$version -idirafter $root/usr/include" \
     python setup.py --quiet build_ext --inplace
-requirements run plot bio test | pip install --quiet --requirement /dev/stdin \
+# dnaio, an oracle for a few tests, has no aarch64 wheel.
+requirements run plot bio test | grep -v dnaio | pip install --quiet --requirement /dev/stdin \
     --target "$work/packages" --python-version "${version#python}" --only-binary :all: \
     --platform manylinux_2_28_aarch64 --platform manylinux2014_aarch64
 
