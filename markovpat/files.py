@@ -1,6 +1,5 @@
 """Opening inputs, compressed or not, and writing outputs whole or not at all."""
 
-# ruff: noqa: PTH
 # Importing pathlib, tempfile or xopen would cost more than a small job does, so this module works
 # with os.path and loads xopen only for compressed files.
 

@@ -1,6 +1,5 @@
 """Argument types for files, and the checks that they get before any work starts."""
 
-# ruff: noqa: PTH
 # Every command loads this module, and pathlib is slow to import.
 
 from __future__ import annotations

@@ -151,11 +151,9 @@ class Table:
         name, column = next(iter(self._columns.items()))
         if is_text(column):
             for text in (key, key.upper()):
-                found = (
-                    self[name] == text if isinstance(column, Labels) else column == text.encode()
-                )
-                if found.any():
-                    return int(found.argmax())
+                same = self[name] == text if isinstance(column, Labels) else column == text.encode()
+                if len(found := np.flatnonzero(same)):
+                    return int(found[0])
         raise KeyError(f"no row has the {name} {key!r}")
 
     def with_columns(self, **columns: ArrayLike | Column) -> Table:
