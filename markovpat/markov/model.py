@@ -14,8 +14,9 @@ from markovpat.errors import DataError, LimitError, UsageError, check_integer
 from markovpat.markov.chain import Chain
 from markovpat.markov.counting import WordCounts, count_words
 from markovpat.markov.fitting import add_reverse_strand, fit_chain
-from markovpat.markov.graph import Floats, row_sums
-from markovpat.sequences.alphabet import Alphabet, as_alphabet
+from markovpat.markov.graph import Floats
+from markovpat.markov.transitions import checked_transitions
+from markovpat.sequences.alphabet import Alphabet
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -27,9 +28,6 @@ if TYPE_CHECKING:
 MAX_TRANSITIONS = 2**24
 MAX_PSEUDOCOUNT = 1e15
 LETTERS_PER_PARAMETER = 2000
-
-# Published matrices are rounded to two or three places.
-_ROW_SUM_TOLERANCE = 0.02
 
 
 class MarkovModel:
@@ -44,6 +42,7 @@ class MarkovModel:
         A single row of letter frequencies is a model of order 0.
     alphabet : str or Alphabet, optional
         "dna", "rna", "protein" or the letters. Four columns default to DNA and 20 to protein.
+        Letters out of alphabetical order give the order of the rows and columns, which are sorted.
 
     Attributes
     ----------
@@ -65,11 +64,8 @@ class MarkovModel:
     _phase_axis: ClassVar[tuple[int, ...]] = ()
 
     def __init__(self, transitions: ArrayLike, alphabet: str | Alphabet | None = None) -> None:
-        rows = _checked_rows(transitions, self._phase_axis)
-        self.alphabet = _alphabet_of(rows.shape[1], alphabet)
-        order = _order_of(len(rows) // self.period, self.alphabet)
-        check_order(order, self.alphabet, self.period)
-        self.chain = Chain(rows, order, self.period)
+        rows, self.alphabet, order = checked_transitions(transitions, alphabet, self._phase_axis)
+        self.chain = Chain(rows, check_order(order, self.alphabet, self.period), self.period)
         self.training: WordCounts | None = None
         self.pseudocount = 0.0
 
@@ -277,47 +273,3 @@ def _checked_pseudocount(pseudocount: Any) -> float:
             f"pseudocount must be a number from 0 to {MAX_PSEUDOCOUNT:g}, got {pseudocount!r}"
         )
     return float(pseudocount)
-
-
-def _checked_rows(transitions: ArrayLike, phase_axis: tuple[int, ...]) -> Floats:
-    """The transitions as one row for each state, each summing to 1."""
-    try:
-        table = np.array(transitions, np.float64)
-    except (TypeError, ValueError, OverflowError):
-        raise UsageError("transitions must be a rectangular array of numbers") from None
-    axes = len(phase_axis)
-    if not table.size or table.ndim - axes not in (1, 2) or table.shape[:axes] != phase_axis:
-        expected = ", ".join([*map(str, phase_axis), "contexts", "letters"])
-        raise UsageError(f"transitions must have shape ({expected}), got {table.shape}")
-    rows = table.reshape(-1, table.shape[-1])
-    if not ((rows >= 0) & (rows <= 1)).all():
-        raise UsageError("transitions must be probabilities, from 0 to 1")
-    totals = row_sums(rows)
-    errors = np.abs(totals - 1)
-    if errors[worst := errors.argmax()] > _ROW_SUM_TOLERANCE:
-        raise UsageError(
-            f"each row of transitions must sum to 1, but row {worst} sums to {totals[worst]:g}"
-        )
-    # Rows that are right to rounding stay as they are, so that a saved model loads unchanged.
-    return rows / np.where(errors > 1e-15, totals, 1)[:, None]
-
-
-def _alphabet_of(size: int, alphabet: str | Alphabet | None) -> Alphabet:
-    if alphabet is None and size not in (4, 20):
-        raise UsageError(f"transitions have {size} columns; name their letters with alphabet=")
-    result = as_alphabet(("dna" if size == 4 else "protein") if alphabet is None else alphabet)
-    if len(result) != size:
-        raise UsageError(
-            f"transitions need a column for each of the {len(result)} letters {result.letters}, "
-            f"got {size}"
-        )
-    return result
-
-
-def _order_of(contexts: int, alphabet: Alphabet) -> int:
-    order = round(math.log(contexts, len(alphabet)))
-    if len(alphabet) ** order != contexts:
-        raise UsageError(
-            f"transitions need a row for each context, a power of {len(alphabet)}, got {contexts}"
-        )
-    return order

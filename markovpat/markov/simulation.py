@@ -12,6 +12,7 @@ from markovpat.errors import LimitError, check_integer
 from markovpat.markov._simulation import count_walk, draw_letters, fill_cells
 from markovpat.markov.chain import Chain
 from markovpat.markov.graph import Floats, States
+from markovpat.parallel import Progress
 from markovpat.seeds import seed_sequence, seed_words
 from markovpat.sequences.alphabet import BREAK, Alphabet
 from markovpat.sequences.collection import Sequences
@@ -94,12 +95,19 @@ def simulate_sequences(
 
 
 def simulate_fasta(
-    chain: Chain, alphabet: Alphabet, length: int, records: int, seed: int
+    chain: Chain,
+    alphabet: Alphabet,
+    length: int,
+    records: int,
+    seed: int,
+    progress: Progress | None = None,
 ) -> Iterator[bytes]:
     """The records of `simulate_sequences` as FASTA text, in pieces of bounded size."""
     length, records = check_integer("length", length), check_integer("records", records, 1)
     letters = alphabet.letters.encode().ljust(BREAK + 1, b"\n")
     for first, offset, block in Walker(chain).blocks(length, records, seed):
+        if progress is not None:
+            progress("simulating", first * length + offset + block.size, records * length)
         bodies = _break_lines(block)
         text, width = bodies.tobytes().translate(letters), bodies.shape[1]
         if offset:
