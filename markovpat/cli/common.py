@@ -13,7 +13,7 @@ from markovpat.files import open_output
 from markovpat.table import Table
 
 if TYPE_CHECKING:
-    from markovpat.sequences.streaming import SequenceFiles
+    from markovpat.sequences.sources import SequenceFiles
 
 __all__ = [
     "InputPath",
@@ -65,7 +65,7 @@ def add_reading_arguments(parser: ArgumentParser) -> None:
 
 def open_sequences(arguments: Namespace, paths: list[str] | None = None) -> SequenceFiles:
     """The sequences of FILE..., or of other ``paths``, to which --regions does not apply."""
-    from markovpat.sequences.streaming import SequenceFiles
+    from markovpat.sequences.sources import SequenceFiles
 
     return SequenceFiles(
         arguments.files if paths is None else paths,
