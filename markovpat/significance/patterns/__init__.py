@@ -1,0 +1,1 @@
+"""Patterns: their syntax, their matches, and the law of their counts."""
