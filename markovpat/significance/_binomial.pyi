@@ -1,0 +1,6 @@
+from markovpat.arrays import Floats
+
+def log_incomplete_beta(x: float, a: float, b: float) -> float: ...
+def fill_scores(
+    observed: Floats, expected: Floats, trials: Floats, score: Floats, slope: Floats
+) -> None: ...

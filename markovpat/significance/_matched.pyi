@@ -1,0 +1,12 @@
+from markovpat.arrays import Floats
+
+def fill_scores(
+    observed: Floats,
+    expected: Floats,
+    variance: Floats,
+    clumps: Floats,
+    series_limit: float,
+    score: Floats,
+    slope: Floats | None = None,
+    doubt: Floats | None = None,
+) -> None: ...

@@ -1,0 +1,163 @@
+"""From the moments of counts to the columns of a table, allowing for the model's estimation.
+
+Every kind of count goes through here. It brings its mean and variance under a known model, and
+the estimation variance v of its log mean, which follows from the mean's gradient.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from markovpat.arrays import Floats, Integers
+from markovpat.significance.ranking import log10_pvalues, log10_qvalues
+from markovpat.significance.tails import (
+    Clumps,
+    bounded_variance,
+    geometric_clumps,
+    matched_scores,
+)
+from markovpat.table import Log10
+
+if TYPE_CHECKING:
+    from markovpat.significance.null import Null
+
+
+class Moments(NamedTuple):
+    """What is known of some counts before they are seen, as arrays of one length.
+
+    Attributes
+    ----------
+    expected, variance : ndarray
+        The mean and the variance, if the model is true.
+    estimation : ndarray
+        v: the variance of the logarithm of the estimated mean, times the training windows.
+    clumps : Clumps, optional
+        How occurrences overlap, if more is known than the variance tells.
+    ceiling : ndarray or float, optional
+        For counts of records: how many could hold the pattern.
+    """
+
+    expected: Floats
+    variance: Floats
+    estimation: Floats
+    clumps: Clumps | None = None
+    ceiling: Floats | float | None = None
+
+    def where_impossible(self, smoothed: Moments) -> Moments:
+        """These moments, with the smoothed model's for the counts whose mean is 0."""
+        possible = self.expected > 0
+        expected, variance, estimation = np.where(possible, self[:3], smoothed[:3])
+        return self._replace(expected=expected, variance=variance, estimation=estimation)
+
+
+def adjusted_variance(moments: Moments, null: Null) -> Floats:
+    """The variance of observed - expected, when the expected count is itself an estimate.
+
+    An estimate from the scored sequences follows the count and takes its variance away. One from
+    other sequences is independent, and adds it.
+    """
+    error = moments.expected**2 * moments.estimation / null.training_windows
+    return moments.variance - error if null.self_fitted else moments.variance + error
+
+
+def z_scores(observed: Integers, moments: Moments, null: Null) -> Floats:
+    """The surplus of each count, in standard deviations that allow for estimation."""
+    spread = np.sqrt(bounded_variance(moments.expected, adjusted_variance(moments, null)))
+    return _quotient(observed - moments.expected, spread, 0.0)
+
+
+def adjusted_scores(
+    observed: Integers, moments: Moments, null: Null, exact: Floats | None = None
+) -> Floats:
+    """Signed scores that allow for estimation.
+
+    ``exact`` holds better plug-in scores than the matched law's, where there are any, and NaN
+    elsewhere. The adjusted score is then scaled as the plug-in one was, so that the two meet as the
+    training data grow.
+    """
+    adjusted = _matched(observed, moments, adjusted_variance(moments, null), null)
+    if exact is not None:
+        plug_in = _matched(observed, moments, moments.variance)
+        usable = np.isfinite(exact) & (np.abs(plug_in) > 0) & np.isfinite(plug_in)
+        adjusted *= np.abs(np.divide(exact, plug_in, out=np.ones_like(exact), where=usable))
+    return adjusted
+
+
+def _matched(
+    observed: Integers, moments: Moments, variance: Floats, null: Null | None = None
+) -> Floats:
+    count, expected, clumps = observed.astype(np.float64), moments.expected, moments.clumps
+    sign = None
+    if moments.ceiling is not None:
+        # When most records hold the pattern, it is the others that are rare events.
+        common = expected > moments.ceiling / 2
+        sign = np.where(common, -1.0, 1.0)
+        count = np.where(common, moments.ceiling - count, count)
+        expected = np.where(common, np.maximum(moments.ceiling - expected, 1e-300), expected)
+    if clumps is None:
+        clumps = geometric_clumps(expected, moments.variance)
+    doubt = None
+    if null is not None and not null.self_fitted:
+        doubt = _quotient(np.maximum(variance - moments.variance, 0), expected, 0.0)
+    scores = matched_scores(count, expected, variance, clumps, doubt=doubt, slopes=False).score
+    return scores if sign is None else sign * scores
+
+
+def rounded(adjusted: Floats) -> Floats:
+    """Adjusted scores to seven digits, so that rows that differ only by rounding error tie."""
+    return adjusted.astype(np.float32).astype(np.float64)
+
+
+def statistic_columns(
+    observed: Integers,
+    moments: Moments,
+    null: Null,
+    *,
+    score: Floats,
+    sigma: Floats,
+    smoothed: Moments | None = None,
+    exact: Floats | None = None,
+    adjusted: Floats | None = None,
+    qvalues: Floats | None = None,
+) -> dict[str, Floats | Integers | Log10]:
+    """The columns from ``observed`` to ``qvalue``.
+
+    Parameters
+    ----------
+    observed, moments, null
+    score, sigma : ndarray
+        By the user's method.
+    smoothed : Moments, optional
+        Under ``null.smoothed``; needed if that exists and an expected count is 0.
+    exact : ndarray, optional
+        As in `adjusted_scores`.
+    adjusted, qvalues : ndarray, optional
+        Adjusted scores and log10 q-values, if a ranking has them already. Otherwise these rows are
+        taken to be all that were tested.
+    """
+    cautious = moments if smoothed is None else moments.where_impossible(smoothed)
+    if adjusted is None:
+        adjusted = rounded(
+            score if null.known else adjusted_scores(observed, cautious, null, exact)
+        )
+    return {
+        "observed": observed.astype(np.int64, copy=False),
+        "expected": moments.expected,
+        "ratio": _quotient(observed, moments.expected, 1.0),
+        "score": score,
+        "sigma": sigma if null.known else np.where(np.isinf(score), np.inf, sigma),
+        "z": z_scores(observed, cautious, null),
+        "adjusted_score": adjusted,
+        "pvalue": Log10(log10_pvalues(adjusted)),
+        "qvalue": Log10(log10_qvalues(adjusted) if qvalues is None else qvalues),
+    }
+
+
+def _quotient(top: Floats | Integers, bottom: Floats, undefined: float) -> Floats:
+    """top / bottom, with ``undefined`` for 0 / 0."""
+    if bottom.all():
+        return top / bottom
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where((top == 0) & (bottom == 0), undefined, top / bottom)
