@@ -35,6 +35,10 @@ _HOMES = {
     "find_motifs": "motifs.discovery",
     "read_motifs": "motifs.formats",
     "write_motifs": "motifs.formats",
+    "read_background": "motifs.formats.background",
+    "write_background": "motifs.formats.background",
+    "name_motifs": "motifs.known",
+    "motif_enrichment": "motifs.scanning",
     "scan": "motifs.scanning",
 }
 __all__ = sorted(_HOMES)

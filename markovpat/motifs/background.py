@@ -1,0 +1,65 @@
+"""The Markov model that sites are scored against."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from markovpat.errors import UsageError
+from markovpat.markov.fitting import add_reverse_strand
+from markovpat.markov.model import MarkovModel
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from markovpat.markov.word_counts import WordCounts
+    from markovpat.sequences.alphabet import Alphabet
+
+# Without them, a short sequence that is mostly a site would make that site look ordinary.
+PRIOR_LETTERS = 100
+
+
+def letter_frequencies(background: MarkovModel) -> NDArray[np.float64]:
+    """The long-run frequency of each letter."""
+    return background.chain.frequencies.sum(axis=0)
+
+
+def uniform(alphabet: Alphabet) -> MarkovModel:
+    """The background in which all letters are equally frequent."""
+    return MarkovModel(np.full(len(alphabet), 1 / len(alphabet)), alphabet)
+
+
+def steadied(counts: WordCounts) -> MarkovModel:
+    """The model of some counts, drawn towards equal frequencies where they are few."""
+    if not counts.windows:
+        return uniform(counts.alphabet)
+    return MarkovModel.from_counts(counts, pseudocount=max(1, PRIOR_LETTERS / len(counts)))
+
+
+def symmetrised(background: MarkovModel) -> MarkovModel:
+    """The model that gives each word the mean of its own and its reverse complement's frequency.
+
+    Sites on both strands need such a model, since one p-value table serves both.
+    """
+    if background.strands == "both":
+        return background
+    if background.training is not None:
+        training = replace(background.training, strands="both")
+        return type(background).from_counts(training, background.pseudocount)
+    weights = add_reverse_strand(background.chain.frequencies, background.order)
+    totals = weights.sum(axis=1, keepdims=True)
+    transitions = np.divide(weights, totals, out=np.full_like(weights, 0.25), where=totals > 0)
+    return MarkovModel(transitions, background.alphabet)
+
+
+def check_background(background: object) -> MarkovModel:
+    """Return a background, refusing one that log odds cannot be taken against."""
+    if not isinstance(background, MarkovModel) or background.period != 1:
+        raise UsageError(f"background must be a MarkovModel, got {type(background).__name__}")
+    frequencies = letter_frequencies(background.smoothed)
+    if frequencies.min() < 1e-30:
+        letter = background.alphabet.letters[frequencies.argmin()]
+        raise UsageError(f"the background never gives the letter {letter}; give it a frequency")
+    return background

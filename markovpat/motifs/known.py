@@ -1,0 +1,60 @@
+"""Naming motifs by their closest match in a database."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+
+from markovpat.errors import UsageError
+from markovpat.files import PathLike
+from markovpat.motifs.formats import read_motifs
+from markovpat.motifs.motif import KnownMatch, Motif, as_motifs
+from markovpat.motifs.similarity import best_alignments
+
+MIN_SIMILARITY = 0.75
+MIN_CORRELATION = 0.8
+MIN_OVERLAP = 5
+
+
+def name_motifs(
+    motifs: Motif | Iterable[Motif], database: PathLike | Iterable[Motif]
+) -> list[Motif]:
+    """Find the database motif that each motif resembles most.
+
+    Parameters
+    ----------
+    motifs : Motif or iterable of Motif
+    database : path or iterable of Motif
+        Known motifs, such as JASPAR's.
+
+    Returns
+    -------
+    list of Motif
+        Copies, in the same order. Where a database motif is close, ``known`` holds the match and
+        ``description`` its names, as in "MA0139.2/CTCF". Otherwise ``known`` is None.
+    """
+    known = read_motifs(database) if isinstance(database, str | os.PathLike) else database
+    candidates = as_motifs(known)
+    return [_named(motif, candidates) for motif in as_motifs(motifs)]
+
+
+def _named(motif: Motif, database: list[Motif]) -> Motif:
+    candidates = [other for other in database if motif.alphabet.shares_codes(other.alphabet)]
+    if not candidates:
+        raise UsageError(f"the database has no {motif.alphabet.name} motif to compare with")
+    both_strands = motif.alphabet.name == "dna"
+    close = [
+        (alignment, other)
+        for alignment, other in zip(
+            best_alignments(motif, candidates, both_strands), candidates, strict=True
+        )
+        if alignment.similarity >= MIN_SIMILARITY
+        and alignment.correlation >= MIN_CORRELATION
+        and alignment.overlap >= MIN_OVERLAP
+    ]
+    if not close:
+        return replace(motif, known=None)
+    best, other = max(close, key=lambda pair: pair[0].similarity)
+    match = KnownMatch(other.name, other.description, best.offset, best.strand, best.correlation)
+    return replace(motif, known=match, description="/".join(filter(None, match[:2])))

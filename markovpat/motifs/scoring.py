@@ -1,0 +1,183 @@
+"""The score and p-value of a site, for discovery and scanning alike.
+
+A site scores the sum over its positions of log2(motif probability / background frequency), each
+term rounded to 0.01 bit. Its p-value is the exact probability that a word drawn from the
+background, at its full Markov order, scores as much or more.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from markovpat.errors import LimitError, UsageError
+from markovpat.motifs._scoring import loss_tail, read_sites
+from markovpat.motifs.background import letter_frequencies
+from markovpat.table import Labels, Log10, Table
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, NDArray
+
+    from markovpat.markov.model import MarkovModel
+    from markovpat.motifs.motif import Motif
+    from markovpat.sequences.collection import Sequences
+
+STEPS_PER_BIT = 100
+DEFAULT_PVALUE = 1e-4
+PSEUDOCOUNT = 0.1  # FIMO's, so that a matrix scores the same here as there.
+MAX_CELLS = 1 << 23  # Background contexts times distinct scores, in one motif's p-value table.
+
+# Tails are held multiplied by this, because the best site of a wide motif is rarer than 1e-308.
+_LOG10_SCALE = 300
+_SCALE = 10.0**_LOG10_SCALE
+_FIRST_SLACK = 16 * STEPS_PER_BIT
+_STRANDS = ["+", "-"]
+
+
+class Scorer:
+    """The score matrices of some motifs under one background.
+
+    Attributes
+    ----------
+    losses : ndarray of int32, shape (positions of all motifs, letters)
+        How many grid steps each letter scores below the best at its position.
+    edges : ndarray of int64
+        Motif i has the rows ``edges[i]`` to ``edges[i + 1]``.
+    best : ndarray of int64
+        Each motif's highest score, in grid steps.
+    """
+
+    def __init__(
+        self, motifs: Sequence[Motif], background: MarkovModel, pseudocount: float = PSEUDOCOUNT
+    ) -> None:
+        self.names = [motif.name for motif in motifs]
+        self.chain = background.smoothed.chain
+        self.widths = np.array([motif.width for motif in motifs], dtype=np.int64)
+        self.edges = np.concatenate([[0], np.cumsum(self.widths)])
+        frequencies = letter_frequencies(background.smoothed)
+        sites = np.repeat([motif.site_count for motif in motifs], self.widths)[:, None]
+        counts = np.concatenate([motif.probabilities for motif in motifs]) * sites
+        odds = (counts / frequencies + pseudocount) / (sites + pseudocount)
+        scores = np.rint(np.log2(odds) * STEPS_PER_BIT).astype(np.int32)
+        highest = scores.max(axis=1)
+        self.losses = highest[:, None] - scores
+        self.best = np.add.reduceat(highest, self.edges[:-1], dtype=np.int64)
+        self._worst = np.add.reduceat(self.losses.max(axis=1), self.edges[:-1]).tolist()
+
+    def matrix(self, motif: int) -> NDArray[np.int32]:
+        """One motif's losses."""
+        return self.losses[self.edges[motif] : self.edges[motif + 1]]
+
+    def log10_tail(self, motif: int, slack: int) -> NDArray[np.float64]:
+        """The log10 p-value of each loss from 0 to ``slack``."""
+        return _logarithms(self._scaled_tail(motif, slack))
+
+    def log10_tail_within(self, motif: int, pvalue: float) -> NDArray[np.float64]:
+        """The log10 p-value of each loss from 0 that is within ``pvalue``, which may be none."""
+        # The margin keeps a p-value that equals the threshold from being lost to rounding.
+        limit, worst = pvalue * _SCALE * (1 + 1e-10), self._worst[motif]
+        slack = min(_FIRST_SLACK, worst)
+        while (tail := self._scaled_tail(motif, slack))[-1] <= limit and slack < worst:
+            slack = min(2 * slack, worst)
+        return _logarithms(tail[: tail.searchsorted(limit, "right")])
+
+    def _scaled_tail(self, motif: int, slack: int) -> NDArray[np.float64]:
+        chain = self.chain
+        states, cells = len(chain.stationary), slack + 1
+        if states * cells > MAX_CELLS:
+            raise LimitError(
+                f"p-values for motif {self.names[motif]} at order {chain.order} need a table of "
+                f"{states * cells:,} cells and the limit is {MAX_CELLS:,} (MAX_CELLS); use a lower order"
+            )
+        tail, work = np.empty(cells), np.empty((2, states, cells))
+        start = chain.stationary * _SCALE
+        loss_tail(self.matrix(motif), chain.transitions, chain.successors, start, work, tail)
+        return tail
+
+    def read(
+        self,
+        sequences: Sequences,
+        positions: NDArray[np.int64],
+        motifs: NDArray[np.int64],
+        reverse: NDArray[np.bool_],
+    ) -> tuple[NDArray[np.int64], NDArray[np.bytes_]]:
+        """The loss of each site, and its letters as read along the motif."""
+        widest = int(self.widths.max())
+        losses = np.empty(len(positions), dtype=np.int64)
+        matches = np.zeros((len(positions), widest), dtype=np.uint8)
+        letters = np.frombuffer(sequences.alphabet.letters.encode(), dtype=np.uint8)
+        sites = sequences.codes, positions, motifs, reverse.view(np.uint8)
+        read_sites(*sites, self.losses, self.edges, letters, losses, matches)
+        if (losses < 0).any():
+            raise UsageError("a site must lie within one record, on letters of the alphabet")
+        return losses, matches.view(f"S{widest}")[:, 0]
+
+    def table(
+        self,
+        sequences: Sequences,
+        positions: NDArray[np.int64],
+        motifs: NDArray[np.int64],
+        reverse: NDArray[np.bool_],
+        log10_pvalues: Callable[[NDArray[np.int64]], NDArray[np.float64]],
+    ) -> Table:
+        """The table of some sites, given a way to turn their losses into p-values."""
+        losses, matches = self.read(sequences, positions, motifs, reverse)
+        names, starts, ends, reverse = sequences.locate_spans(
+            positions, self.widths[motifs], reverse
+        )
+        return Table(
+            {
+                "motif": Labels(motifs, self.names),
+                "sequence": names,
+                "start": starts,
+                "end": ends,
+                "strand": Labels(reverse.view(np.uint8), _STRANDS),
+                "score": (self.best[motifs] - losses) / STEPS_PER_BIT,
+                "pvalue": Log10(log10_pvalues(losses)),
+                "match": matches,
+            }
+        )
+
+
+def site_table(
+    motif: Motif,
+    sequences: Sequences,
+    positions: ArrayLike,
+    reverse: ArrayLike,
+    background: MarkovModel,
+) -> Table:
+    """Score given sites of a motif, as `scan` would.
+
+    Parameters
+    ----------
+    motif : Motif
+    sequences : Sequences
+    positions : array_like of int
+        The leftmost letter of each site, as an index into ``sequences.codes``.
+    reverse : array_like of bool
+        Whether each site is on the reverse strand.
+    background : MarkovModel
+        Used as it is. For sites on both strands, pass it through `background.symmetrised`.
+
+    Returns
+    -------
+    Table
+        ``motif``, ``sequence``, ``start``, ``end``, ``strand``, ``score``, ``pvalue``, ``match``.
+    """
+    scorer = Scorer([motif], background)
+    positions = np.ascontiguousarray(positions, dtype=np.int64)
+    reverse = np.ascontiguousarray(np.broadcast_to(reverse, positions.shape), dtype=bool)
+    return scorer.table(
+        sequences,
+        positions,
+        np.zeros_like(positions),
+        reverse,
+        lambda losses: scorer.log10_tail(0, int(losses.max(initial=0)))[losses],
+    )
+
+
+def _logarithms(scaled_tail: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.minimum(np.log10(np.maximum(scaled_tail, math.ulp(0))) - _LOG10_SCALE, 0)
