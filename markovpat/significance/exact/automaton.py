@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -34,10 +34,13 @@ class Automaton:
         The state that each letter leads to.
     accepting : ndarray of bool, shape (states,)
         Whether a match ends on entering the state.
+    closing : ndarray of bool, shape (states,), optional
+        Whether a stretch that ends in the state has one more match, as anchored patterns do.
     """
 
     successors: NDArray[np.int32]
     accepting: NDArray[np.bool_]
+    closing: NDArray[np.bool_] = field(default_factory=lambda: np.zeros(1, dtype=np.bool_))
 
     def __post_init__(self) -> None:
         successors = np.ascontiguousarray(self.successors, dtype=np.int32)
@@ -48,6 +51,7 @@ class Automaton:
             raise UsageError("an automaton's successors must be its own states")
         object.__setattr__(self, "successors", successors)
         object.__setattr__(self, "accepting", accepting)
+        object.__setattr__(self, "closing", ~accepting & np.asarray(self.closing, dtype=np.bool_))
 
     @property
     def states(self) -> int:
@@ -75,14 +79,14 @@ class Automaton:
         """The automaton that starts afresh after each match."""
         successors = self.successors.copy()
         successors[self.accepting] = successors[0]
-        return Automaton(successors, self.accepting)
+        return Automaton(successors, self.accepting, self.closing)
 
     def minimised(self) -> Automaton:
         """The smallest automaton with the same matches, by Moore's refinement."""
-        reachable = self._reachable()
+        reachable = self.depths() >= 0
         successors = (np.cumsum(reachable) - 1)[self.successors[reachable]]
-        accepting = self.accepting[reachable]
-        classes, count = accepting.astype(np.int32), 0
+        accepting, closing = self.accepting[reachable], self.closing[reachable]
+        classes, count = (accepting + 2 * closing).astype(np.int32), 0
         while True:
             rows = np.ascontiguousarray(np.column_stack([classes, classes[successors]]))
             keys = rows.view(np.dtype((np.void, rows[0].nbytes))).ravel()
@@ -91,17 +95,18 @@ class Automaton:
             classes = np.argsort(np.argsort(members)).astype(np.int32)[inverse]
             if len(members) == count:
                 members.sort()
-                return Automaton(classes[successors[members]], accepting[members])
+                return Automaton(classes[successors[members]], accepting[members], closing[members])
             count = len(members)
 
-    def _reachable(self) -> NDArray[np.bool_]:
-        seen = np.zeros(self.states, dtype=np.bool_)
-        frontier = np.zeros(1, dtype=np.int32)
+    def depths(self) -> NDArray[np.int64]:
+        """The fewest letters that lead to each state, or -1 if none do."""
+        depths = np.full(self.states, -1)
+        frontier, depth = np.zeros(1, dtype=np.int32), 0
         while frontier.size:
-            seen[frontier] = True
+            depths[frontier] = depth
             frontier = np.unique(self.successors[frontier])
-            frontier = frontier[~seen[frontier]]
-        return seen
+            frontier, depth = frontier[depths[frontier] < 0], depth + 1
+        return depths
 
 
 def _trie(words: Iterable[ArrayLike]) -> tuple[list[dict[int, int]], list[bool]]:

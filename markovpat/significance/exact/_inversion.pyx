@@ -1,0 +1,339 @@
+"""Tail probabilities of a count N from its generating function G(t) = E[t^N], with t = exp(tilt).
+
+The tails have generating functions of their own, with no negative coefficient:
+
+    Σ_{k>=1} P(N >= k) t^k = (G - 1) t / (t - 1)          Σ_{k>=0} P(N <= k) t^k = G / (1 - t)
+
+Call either one H, and n the observed count. The height log H - n tilt is convex in a real tilt, and
+lowest at the saddle. On the circle through the saddle, the trapezoid rule for Cauchy's integral
+gives the coefficient of t^n with next to no cancellation, however small it is. With M points, its
+only error is the coefficients at n ± M, n ± 2M..., and heights on each side of the saddle bound
+those. The terms fall off like a Gaussian, so a few dozen are computed however large M is.
+"""
+
+from libc.math cimport (
+    INFINITY, M_LN10, M_PI, NAN, ceil, erfc, exp, expm1, fabs, fmax, fmin, isfinite, isnan, log,
+    log1p, sqrt,
+)
+from libc.stdint cimport int64_t
+
+from ._complex cimport complex_exp, complex_log_expm1, magnitude, rectangular
+
+import numpy as np
+
+cdef Py_ssize_t MAX_NODES = 8192
+cdef int MAX_NARROWINGS = 100
+# Absolute errors allowed in log G: for a term, for a height, and to see that a term is negligible.
+cdef double FINE = 1e-10, COARSE = 1e-6, GLANCE = 0.1
+# How far the height found may lie above the lowest: the Chernoff bound is that height itself.
+cdef double CHERNOFF_SLACK = 1e-8, SADDLE_SLACK = 0.1
+# Aliases and terms are dropped below exp(-ACCURACY) of the tail.
+cdef double ACCURACY = 17
+# Terms that decay slowly are tapered off once this many have been computed.
+cdef double FIRST_TAPER = 48
+
+
+cdef class Law:
+    """The law of a count. Subclasses give log G, and set the attributes.
+
+    ``variance`` only guides the search. Tilts stay within ``reach`` of zero.
+    """
+
+    def __cinit__(self):
+        self.reach = 700
+
+    cdef int evaluate(
+        self, double complex tilt, double tolerance, double complex* value
+    ) except -1 nogil:
+        with gil:
+            value[0] = self.log_generating(tilt, tolerance)
+        return 0
+
+
+cdef class Inversion:
+    """The workspace and the result of scoring one count.
+
+    The gradient of the score is the real part of Σ weights · ∇ log G(tilts), over ``quadrature()``.
+    ``excess`` is about what that sum gives for a parameter that adds to the tilt itself.
+    """
+
+    def __cinit__(self):
+        self.tilts, self.weights, self.terms = np.empty((3, MAX_NODES), dtype=complex)
+
+    def run(self, Law law not None, double observed, bint exact):
+        """Score a count by its exact tail, or else by the Chernoff bound."""
+        self.solve(law, observed, exact)
+
+    def quadrature(self):
+        """The tilts and their weights."""
+        return np.array(self.tilts[:self.nodes]), np.array(self.weights[:self.nodes])
+
+    cdef int solve(self, Law law, double observed, bint exact) except -1 nogil:
+        # Rounding must not put a count that is certain below its own mean.
+        cdef bint upper = observed >= law.expected * (1 - 1e-12)
+        cdef Py_ssize_t node
+        cdef double to_score = (-1 if upper else 1) / M_LN10
+        if law is not self.law:
+            with gil:
+                self.law = law
+        self.observed, self.nodes, self.converged = observed, 0, True
+        self.bound = CHERNOFF if not exact else UPPER if upper else LOWER
+        self.saddle, self.excess = -INFINITY, observed - law.expected
+        if law.expected == 0:
+            self.score = INFINITY if observed else 0
+            return 0
+        # Until the last line, score holds the natural logarithm of the tail.
+        if observed == 0 or (observed == 1 and self.bound == UPPER):
+            self._at_zero()
+        else:
+            self._descend(SADDLE_SLACK if exact else CHERNOFF_SLACK)
+            self.saddle, self.score = self.lowest.tilt, self.lowest.height
+            if isfinite(self.score) and exact:
+                self._invert()
+            elif isfinite(self.score):
+                self._one_node(self.saddle, 1)
+        for node in range(self.nodes):
+            self.weights[node] = self.weights[node] * to_score
+        self.excess *= to_score
+        self.converged &= not isnan(self.score)
+        if not isfinite(self.score):
+            self.nodes = 0
+        self.score = 0 if self.score >= 0 else self.score * to_score
+        return 0
+
+    cdef int _at_zero(self) except -1 nogil:
+        """P(N = 0) is G(0), and P(N >= 1) is the rest."""
+        cdef double complex absent
+        self.law.evaluate(-INFINITY, FINE, &absent)
+        self.score = absent.real if self.observed == 0 else log(-expm1(absent.real))
+        if isfinite(absent.real):
+            self._one_node(-INFINITY, 1 if self.observed == 0 else -1 / expm1(-absent.real))
+        return 0
+
+    cdef void _one_node(self, double tilt, double weight) noexcept nogil:
+        self.tilts[0], self.weights[0], self.nodes = tilt, weight, 1
+
+    cdef double complex _log_kernel(self, double complex tilt) noexcept nogil:
+        """The logarithm of what multiplies G, or G - 1, in H / t^n."""
+        if self.bound == CHERNOFF:
+            return -self.observed * tilt
+        if self.bound == UPPER:
+            return (1 - self.observed) * tilt - complex_log_expm1(tilt)
+        return rectangular(0, M_PI) - self.observed * tilt - complex_log_expm1(tilt)
+
+    cdef int _measure(self, double tilt, Point* point) except -1 nogil:
+        """The height at a real tilt: infinite where H diverges or cannot be computed."""
+        cdef double complex value
+        if tilt == 0 and self.bound == UPPER:
+            tilt = 1e-15
+        point.tilt, point.height = tilt, INFINITY
+        if tilt >= 0 and self.bound == LOWER:
+            return 0
+        self.law.evaluate(tilt, FINE if self.bound == CHERNOFF else COARSE, &value)
+        value = complex_log_expm1(value.real) if self.bound == UPPER else value
+        if isfinite(value.real):
+            point.height = value.real + self._log_kernel(tilt).real
+        return 0
+
+    cdef double _guess(self) noexcept nogil:
+        """The saddle for Poisson clumps of geometric size, with the law's mean and variance."""
+        cdef double expected = self.law.expected, target = self.observed
+        cdef double dispersion = fmax(self.law.variance / expected, 0.05)
+        cdef double spread = sqrt((target - expected) ** 2 + 4 * dispersion * expected)
+        cdef double overlap = fmax((dispersion - 1) / (dispersion + 1), 0), ratio, tilt, growth
+        if self.bound == UPPER:
+            target = (target + expected + spread) / 2
+        elif self.bound == LOWER:
+            target = fmax((target + expected - spread) / 2, target / 2)
+        ratio = fmin(target / expected, 1e300)
+        tilt = log(4 * ratio) - 2 * log(
+            1 - overlap + sqrt((1 - overlap) ** 2 + 4 * overlap * ratio)
+        )
+        if dispersion < 1:
+            tilt += (1 / dispersion - 1) * fmax(fmin(tilt, 1), -1)
+        if tilt > 0 and overlap > 0:
+            # One clump alone must not outgrow the count.
+            tilt = fmin(tilt, fmax(-log(overlap) - 1 / (target + 1), 0.5 / target))
+        growth = fmin(overlap * exp(tilt), target / (target + 1))
+        self.saddle_step = sqrt((1 - growth) / (1 + growth) / target / fmin(dispersion, 1))
+        return fmax(fmin(tilt, self.law.reach - 2), 2 - self.law.reach)
+
+    cdef int _descend(self, double slack) except -1 nogil:
+        """Find the lowest height: walk downhill in growing steps, then narrow the bracket."""
+        cdef Point behind, ahead
+        cdef double tilt = self._guess(), step = fmin(self.saddle_step, 1), drop
+        cdef int _attempt
+        for _attempt in range(60):
+            self._measure(tilt, &self.lowest)
+            if isfinite(self.lowest.height):
+                break
+            tilt /= 2
+        else:
+            self.lowest.height = NAN
+            return 0
+        slack += 1e-14 * fabs(self.observed * tilt)
+        step *= 0.1 if self.bound == CHERNOFF else 0.3
+        self._measure(tilt + step, &behind)
+        if behind.height < self.lowest.height:
+            behind, self.lowest = self.lowest, behind
+        else:
+            step = -step
+        while True:
+            self._measure(fmax(fmin(self.lowest.tilt + step, self.law.reach), -self.law.reach), &ahead)
+            drop = self.lowest.height - ahead.height
+            if fabs(drop) < slack and fabs(step) >= 1 and fabs(ahead.tilt) < self.law.reach:
+                # The count is the greatest or the least possible: heights level off for good.
+                if behind.height - self.lowest.height < slack * fabs(step):
+                    return 0
+            if not drop > 0:
+                break
+            if fabs(ahead.tilt) == self.law.reach:
+                self.lowest.height = -INFINITY
+                return 0
+            behind, self.lowest = self.lowest, ahead
+            step *= fmin(2.5, fmax(2, fabs(ahead.tilt) / 4) / fabs(step))
+        if step < 0:
+            behind, ahead = ahead, behind
+        return self._narrow(behind, ahead, slack + 1e-14 * fabs(self.observed * ahead.tilt))
+
+    cdef int _narrow(self, Point left, Point right, double slack) except -1 nogil:
+        """Parabolic steps, or golden ones if they stall, until convexity bounds what is left."""
+        cdef Point trial
+        cdef double before, after, fall, rise, step, least, wide, earlier = INFINITY, last = INFINITY
+        cdef int _attempt
+        for _attempt in range(MAX_NARROWINGS):
+            before, after = self.lowest.tilt - left.tilt, right.tilt - self.lowest.tilt
+            fall = (left.height - self.lowest.height) / before
+            rise = (right.height - self.lowest.height) / after
+            if fall * after <= slack and rise * before <= slack:
+                return 0
+            wide = after if after > before else -before
+            step = (fall * after - rise * before) / (2 * (fall + rise))
+            least = 0.7 * sqrt(slack * (before + after) / (fall + rise))
+            if not fabs(step) < earlier / 2 or not isfinite(fall + rise):
+                step = 0.382 * wide
+            elif fabs(step) < least:
+                step = wide * fmin(least / fabs(wide), 0.5)
+            earlier, last = last, fmax(fabs(step), 4 * least)
+            if self.lowest.tilt + step == self.lowest.tilt:
+                break
+            self._measure(self.lowest.tilt + step, &trial)
+            if trial.height < self.lowest.height:
+                trial, self.lowest, step = self.lowest, trial, -step
+            if step > 0:
+                right = trial
+            else:
+                left = trial
+        self.converged = False
+        return 0
+
+    cdef double _spacing(self, double direction, Point* anchor) except -1 nogil:
+        """The distance from n, on one side, past which coefficients are negligible at the saddle.
+
+        Any tilt on that side gives Chernoff's bound for it; ``anchor`` is set to a good one.
+        """
+        cdef double margin = ACCURACY + log1p(self.observed) / 2
+        cdef double step = fmin(5 * self.saddle_step, 3), factor = 0.5, best = INFINITY, distance
+        cdef Point point
+        cdef int attempt
+        if self.saddle * direction < 0 and (self.bound == LOWER or self.saddle < 1):
+            step = fmin(step, 0.95 * fabs(self.saddle))
+        for attempt in range(60):
+            self._measure(self.saddle + direction * step, &point)
+            distance = (point.height - self.lowest.height + margin) / step
+            if distance < best:
+                best, anchor[0] = distance, point
+                # Near the best step, the rise is about as large as the margin.
+                if attempt == 0 and distance * step < 1.2 * margin:
+                    factor = 2
+                if (distance * step < 3 * margin) == (factor < 1) or step * factor > 4:
+                    break
+            elif isfinite(best):
+                break
+            step *= factor
+        return best
+
+    cdef int _invert(self) except -1 nogil:
+        """Choose the circle and its number of points, and sum the integral."""
+        cdef Point anchor, unused
+        cdef double complex value
+        cdef double tilt = self.saddle, above = self._spacing(1, &anchor), points, total
+        cdef Py_ssize_t node
+        if not isfinite(above):
+            self.score = NAN
+            return 0
+        if above > 4 * self.observed:
+            # Long clumps give a heavy tail. A smaller circle damps it, and costs under e^8 in
+            # cancellation, because no coefficient lies more than n below the one we want.
+            points = 4 * self.observed
+            tilt = anchor.tilt - (anchor.tilt - tilt) * above / points
+        else:
+            points = fmax(above, fmin(self._spacing(-1, &unused), self.observed + 1))
+        self.law.evaluate(tilt, COARSE, &value)
+        total = self._sum_circle(tilt, 2 * <int64_t>ceil(points / 2), tilt > 0 and value.real > 3)
+        self.score += log(total)
+        for node in range(self.nodes):
+            self.weights[node] = self.weights[node] / total
+        # At the saddle the tilted mean of N is n + 1 / (t - 1), given N > 0 for the upper tail.
+        self.excess += 1 / expm1(self.saddle)
+        return 0
+
+    cdef double _sum_circle(self, double tilt, int64_t points, bint whole) except? -1 nogil:
+        """The trapezoid rule, in units of exp(lowest height).
+
+        With ``whole``, G - 1 is split: the terms of G die out, and those of 1 have a known sum.
+        """
+        cdef double complex node, value, kernel
+        cdef double total = 0, mass = 0, depth = 0, width = FIRST_TAPER, tapered = NAN, previous
+        cdef double log_share, known = 0
+        cdef int64_t index = 0, last = points // 2
+        cdef bint died_out = False, glance
+        while index <= last and self.nodes < MAX_NODES:
+            node = rectangular(tilt, 2 * M_PI * index / points)
+            log_share = log((2.0 if 0 < index < last else 1.0) / points)
+            kernel = self._log_kernel(node) + (log_share - self.lowest.height)
+            glance = depth > 0
+            self.law.evaluate(node, GLANCE if glance else FINE, &value)
+            self.weights[self.nodes] = complex_exp(kernel + value)
+            if self.bound == UPPER and not whole:
+                value = complex_log_expm1(value)
+            if isnan(value.real):
+                return NAN
+            depth = log(mass) - ACCURACY - (kernel + value).real
+            if depth > 0:
+                # Terms revive where counts nearly lie on a lattice, but never faster than they
+                # fell from the first one, so the deeper this term, the more can be skipped.
+                index += 1 + <int64_t>fmin(sqrt(depth), index / 2.0)
+                died_out = True
+            elif not glance:
+                self.tilts[self.nodes] = node
+                self.terms[self.nodes] = complex_exp(kernel + value)
+                total += self.terms[self.nodes].real
+                mass = fmax(mass, magnitude(self.terms[self.nodes]))
+                self.nodes += 1
+                index += 1
+            if index > width and not died_out and last > 1.5 * width:
+                previous, tapered = tapered, self._tapered_sum(width)
+                if fabs(tapered - previous) < 1e-7 * tapered + 1e-10 * mass:
+                    total = tapered
+                    for index in range(self.nodes):
+                        self.weights[index] = self.weights[index] * _taper(index / width)
+                    break
+                width *= 1.5
+        if whole:
+            known = -tilt * points * ceil(self.observed / points) - self.lowest.height
+            known = exp(known) / -expm1(-tilt * points)
+        # A tail lost in rounding is reported as no smaller than the rounding.
+        return fmax(total - known, 1e-11 * mass)
+
+    cdef double _tapered_sum(self, double width) noexcept nogil:
+        """The sum for coefficients that are smooth around n, whose far terms only cancel."""
+        cdef Py_ssize_t node
+        cdef double total = 0
+        for node in range(self.nodes):
+            total += self.terms[node].real * _taper(node / width)
+        return total
+
+
+cdef inline double _taper(double fraction) noexcept nogil:
+    return erfc(9 * (fraction - 0.5)) / 2

@@ -1,0 +1,112 @@
+"""The law of the number of records that hold a match: one Bernoulli variable for each."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from markovpat.markov.graph import Floats
+from markovpat.significance.exact.krylov import Complexes, complex_log1p
+from markovpat.significance.exact.laws import CountLaw, check_underflow
+from markovpat.significance.exact.product import Product
+from markovpat.significance.exact.walk import Walk
+
+
+@dataclass(frozen=True, eq=False)
+class Records:
+    """Stretches grouped by record. Unbroken records of one length are one kind, stored once.
+
+    Attributes
+    ----------
+    lengths, closed, kinds : ndarray
+        For each stretch: its length, whether it is a circle, and the kind of record that it is in.
+    counts : ndarray of int64
+        How many records there are of each kind.
+    """
+
+    lengths: NDArray[np.int64]
+    closed: NDArray[np.bool_]
+    kinds: NDArray[np.int64]
+    counts: NDArray[np.int64]
+
+    @classmethod
+    def from_stretches(
+        cls, lengths: ArrayLike, records: ArrayLike, circular: ArrayLike = False
+    ) -> Records:
+        """Group stretches, given each one's length, its record's number, and if it is a circle."""
+        lengths = np.asarray(lengths, dtype=np.int64)
+        shapes = (2 * lengths + np.asarray(circular, dtype=bool))[lengths > 0]
+        records = np.asarray(records, dtype=np.int64)[lengths > 0]
+        alone = np.bincount(records)[records] == 1
+        unbroken, counts = np.unique(shapes[alone], return_counts=True)
+        broken, broken_kinds = np.unique(records[~alone], return_inverse=True)
+        shapes = np.concatenate([unbroken, shapes[~alone]])
+        return cls(
+            shapes // 2,
+            shapes % 2 == 1,
+            np.concatenate([np.arange(len(unbroken)), len(unbroken) + broken_kinds]),
+            np.concatenate([counts, np.ones(len(broken), dtype=np.int64)]),
+        )
+
+
+class PresenceLaw(CountLaw):
+    """The number of records in which a match ends."""
+
+    def __init__(self, product: Product, records: Records) -> None:
+        self._product, self._records = product, records
+        # Each walk comes with its stretches' kinds, and where their lengths are among its own.
+        self._parts: list[tuple[Walk, NDArray[np.int64], NDArray[np.intp]]] = []
+        self._log_absent = np.zeros(len(records.counts))
+        for circular in (False, True):
+            chosen = records.closed == circular
+            if chosen.any():
+                lengths, places = np.unique(records.lengths[chosen], return_inverse=True)
+                walk = Walk(product, lengths, np.ones(len(lengths)), circular)
+                kinds = records.kinds[chosen]
+                self._parts.append((walk, kinds, places))
+                np.add.at(self._log_absent, kinds, walk.log_absences()[places])
+        self._present = -np.expm1(self._log_absent)
+        with np.errstate(divide="ignore"):
+            self._log_present = np.log(self._present)
+        self.expected = self._present @ records.counts
+        self.variance = self._present * np.exp(self._log_absent) @ records.counts
+        check_underflow(product, self.expected, records.lengths.max(initial=0))
+        # It takes a tilt as strong as its log probability to make a long record lack the pattern.
+        self.reach -= self._log_absent.min(where=np.isfinite(self._log_absent), initial=0)
+
+    def log_generating(self, tilt: complex, tolerance: float) -> complex:
+        logs = self._log_each(tilt)
+        return complex(logs.real @ self._records.counts, logs.imag @ self._records.counts)
+
+    def gradient(self, tilts: Complexes, weights: Complexes) -> Floats:
+        by_log_absent = np.zeros(len(self._log_absent))
+        for tilt, weight in zip(tilts, weights, strict=True):
+            # The derivative is (1 - t) P(absent) / G; t is split off so that it cannot overflow.
+            log_ratio = self._log_absent - self._log_each(tilt)
+            if tilt.real > 0:
+                slopes = np.expm1(-tilt) * np.exp(log_ratio + tilt)
+            else:
+                slopes = -np.expm1(tilt) * np.exp(log_ratio)
+            by_log_absent += (weight * slopes).real * self._records.counts
+        sums = np.zeros_like(self._product.probabilities), np.zeros(self._product.states)
+        for walk, kinds, places in self._parts:
+            walk.add_gradient(-np.inf, 0, np.bincount(places, by_log_absent[kinds]), *sums)
+        return self._product.chain_gradient(*sums)
+
+    def _log_each(self, tilt: complex) -> Complexes:
+        """log(P(absent) + P(present) t) for one record of each kind."""
+        if np.isinf(tilt):
+            return self._log_absent.astype(complex)
+        if abs(tilt.real) < 1:
+            return complex_log1p(self._present * np.expm1(complex(tilt)))
+        log_present = self._log_present + tilt.real
+        top = np.maximum(self._log_absent, log_present)
+        turn = np.exp(1j * tilt.imag)
+        # The larger of the two terms is 1 after scaling, and is kept out of the rounding.
+        return top + np.where(
+            self._log_absent == top,
+            complex_log1p(np.exp(log_present - top) * turn),
+            complex_log1p(np.exp(self._log_absent - top) / turn) + 1j * tilt.imag,
+        )

@@ -1,0 +1,108 @@
+"""A pattern's score by each of the methods that work on its automaton."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from markovpat.errors import check_integer
+from markovpat.markov.chain import Chain
+from markovpat.markov.graph import Floats
+from markovpat.sequences.stretches import Stretches
+from markovpat.significance.exact._inversion import Inversion
+from markovpat.significance.exact.automaton import Automaton
+from markovpat.significance.exact.clumps import ClumpLaw, PoissonLaw
+from markovpat.significance.exact.laws import CountLaw, MatchLaw
+from markovpat.significance.exact.moments import count_law
+from markovpat.significance.exact.presence import Records
+
+
+class Tail(NamedTuple):
+    """A score, and how it depends on the model.
+
+    Attributes
+    ----------
+    score : float
+        -log10 of the upper tail if the count is at least ``expected``, else log10 of the lower.
+        It is infinite if the count is impossible, and the gradient is then 0.
+    expected : float
+    gradient : ndarray of shape (chain.states, chain.size)
+        The derivative of the score with respect to log π.
+    """
+
+    score: float
+    expected: float
+    gradient: Floats
+
+    def variance(self, chain: Chain) -> float:
+        """Sigma squared, times the number of transitions that the chain was fitted to."""
+        return float(chain.estimation_variance(self.gradient))
+
+
+def exact_score(
+    automaton: Automaton,
+    chain: Chain,
+    stretches: Stretches | Records,
+    observed: int,
+    *,
+    phase: int | None = None,
+) -> Tail:
+    """Score a count by its exact tail probability.
+
+    Parameters
+    ----------
+    automaton : Automaton
+        The pattern. For non-overlapping counts, pass ``automaton.non_overlapping()``.
+    chain : Chain
+        The model. Each stretch starts in its stationary law, in phase 0 if it is periodic.
+    stretches : Stretches or Records
+        Where matches are counted. With ``Records``, the count is of records that hold a match.
+    observed : int
+    phase : int, optional
+        Count only the matches whose last letter is in this phase of a periodic chain.
+
+    Raises
+    ------
+    LimitError
+        If the automaton and the chain together have more than ``MAX_STATES`` states.
+    """
+    return _score(count_law(automaton, chain, stretches, phase), observed, exact=True)
+
+
+def large_deviation_score(
+    automaton: Automaton,
+    chain: Chain,
+    stretches: Stretches | Records,
+    observed: int,
+    *,
+    phase: int | None = None,
+) -> Tail:
+    """Score a count by Chernoff's bound, min G(t) / t^observed, which never overstates it.
+
+    The parameters are those of `exact_score`.
+    """
+    return _score(count_law(automaton, chain, stretches, phase), observed, exact=False)
+
+
+def compound_poisson_score(
+    automaton: Automaton,
+    chain: Chain,
+    stretches: Stretches | Records,
+    observed: int,
+    *,
+    phase: int | None = None,
+) -> Tail:
+    """Score a count as a Poisson number of independent clumps of overlapping matches.
+
+    The parameters are those of `exact_score`. Records do not clump, nor do the matches of a pattern
+    that is anchored or that matches everywhere, so those counts are taken as Poisson.
+    """
+    law = count_law(automaton, chain, stretches, phase)
+    if isinstance(law, MatchLaw) and (clumps := ClumpLaw(automaton, law)).is_proper:
+        return _score(clumps, observed, exact=True)
+    return _score(PoissonLaw(law), observed, exact=True)
+
+
+def _score(law: CountLaw, observed: int, exact: bool) -> Tail:
+    inversion = Inversion()
+    inversion.run(law, check_integer("observed", observed), exact)
+    return Tail(inversion.score, law.expected, law.score_gradient(inversion))
