@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import ClassVar
 
-from markovpat.errors import UsageError, check_choice
-from markovpat.markov.counting import WordCounts
+from markovpat.errors import check_choice
 from markovpat.markov.model import MarkovModel
 
 
@@ -25,12 +24,6 @@ class CodonModel(MarkovModel):
 
     period: ClassVar[int] = 3
     _phase_axis: ClassVar[tuple[int, ...]] = (3,)
-
-    @classmethod
-    def _check_training(cls, counts: WordCounts) -> None:
-        if counts.strands == "both":
-            raise UsageError("a codon model describes the coding strand only; use strands forward")
-        super()._check_training(counts)
 
     def probability(self, word: str, *, phase: int | None = None) -> float:
         """The chance that the word starts at a position of this phase, or at one of any phase."""

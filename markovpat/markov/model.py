@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 
     from markovpat.files import PathLike
     from markovpat.parallel import Progress
-    from markovpat.sequences.collection import Sequences, SequenceSource
+    from markovpat.sequences.collection import Sequences
+    from markovpat.sequences.sources import SequenceSource
 
 MAX_TRANSITIONS = 2**24
 MAX_PSEUDOCOUNT = 1e15
@@ -78,6 +79,8 @@ class MarkovModel:
         pseudocount: float = 0,
         strands: str = "forward",
         circular: bool = False,
+        alphabet: str | Alphabet | None = None,
+        mask_lowercase: bool = False,
         threads: int | None = None,
         progress: Progress | None = None,
         executor: Executor | None = None,
@@ -95,7 +98,7 @@ class MarkovModel:
             With "both", a word and its reverse complement get the same probability.
         circular : bool
             Whether each record's end is followed by its start.
-        threads, progress, executor
+        alphabet, mask_lowercase, threads, progress, executor
             As in `count_words`.
         """
         order, pseudocount = check_integer("order", order), _checked_pseudocount(pseudocount)
@@ -105,6 +108,8 @@ class MarkovModel:
             strands=strands,
             circular=circular,
             period=cls.period,
+            alphabet=alphabet,
+            mask_lowercase=mask_lowercase,
             threads=threads,
             progress=progress,
             executor=executor,
@@ -113,8 +118,8 @@ class MarkovModel:
 
     @classmethod
     def from_counts(cls, counts: WordCounts, pseudocount: float = 0) -> Self:
-        """Fit a model of order ``counts.length - 1`` to overlapping word counts."""
-        pseudocount = _checked_pseudocount(pseudocount)
+        """Fit a model of order ``counts.length - 1`` to the overlapping counts of words."""
+        pseudocount, counts = _checked_pseudocount(pseudocount), counts.shorter(counts.length)
         cls._check_training(counts)
         return cls._fitted(counts, pseudocount, transition_counts(counts) + pseudocount)
 
@@ -122,8 +127,8 @@ class MarkovModel:
     def _check_training(cls, counts: WordCounts) -> None:
         order = counts.length - 1
         check_order(order, counts.alphabet, cls.period)
-        if counts.forward.shape[:-1] != cls._phase_axis or counts.counting != "overlapping":
-            raise UsageError(f"{cls.__name__} needs overlapping counts with period={cls.period}")
+        if counts.period != cls.period:
+            raise UsageError(f"{cls.__name__} needs counts made with period={cls.period}")
         if not counts.forward.any(axis=-1).all():
             raise DataError(
                 f"order {order} needs at least {order + cls.period} letters in a row, with no N "
@@ -231,9 +236,9 @@ class MarkovModel:
 def transition_counts(counts: WordCounts) -> Floats:
     """Word counts as ``[state, letter]``, with the reverse strand's added if they are of both."""
     order = counts.length - 1
-    by_phase = counts.forward.reshape(-1, len(counts.alphabet) ** counts.length)
+    by_phase = counts.forward.reshape(counts.period, -1)
     # A word is counted in the phase of its first letter, and a state has the phase of its last.
-    phases = (np.arange(len(by_phase)) - order) % len(by_phase)
+    phases = (np.arange(counts.period) - order) % counts.period
     table = by_phase[phases].reshape(-1, len(counts.alphabet)).astype(np.float64)
     return add_reverse_strand(table, order) if counts.strands == "both" else table
 

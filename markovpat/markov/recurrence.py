@@ -10,6 +10,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from markovpat.errors import DataError
 from markovpat.markov._chain import add_powers, advance_law
@@ -19,6 +20,7 @@ _LAW_TOLERANCE = 1e-13
 _POISSON_TOLERANCE = 1e-10
 _MAX_STEPS = 1000
 _WORK_PER_CALL = 2_000_000
+_CACHED_ENTRIES = 2**18
 _DENSE_STATES = 300
 # Only states with a choice of successors fill a sparse factorisation in.
 _EXACT_BRANCHES = 5000
@@ -72,7 +74,13 @@ class RecurrentStates:
         # The mean of each phase would circle for ever, so its sum is taken in closed form.
         means = [period * np.einsum("s,sc->c", stationary[at], columns[at]) for at in phases]
         term = np.concatenate([columns[at] - mean for at, mean in zip(phases, means, strict=True)])
-        solution = self._sum_powers(stationary, term)
+        width = max(_CACHED_ENTRIES // len(term), 1)
+        solution = np.hstack(
+            [
+                self._sum_powers(stationary, term[:, first : first + width])
+                for first in range(0, term.shape[1], width)
+            ]
+        )
         for phase, at in enumerate(phases):
             for lag in range(period if period > 1 else 0):
                 solution[at] += ((period - 1) / 2 - lag) / period * means[(phase + lag) % period]
@@ -80,7 +88,7 @@ class RecurrentStates:
 
     def _sum_powers(self, stationary: Floats, centred: Floats) -> Floats:
         scales = np.abs(centred).max(axis=0) + np.finfo(float).tiny
-        term, total = centred / scales, np.zeros_like(centred)
+        term, total = np.ascontiguousarray(centred / scales), np.zeros(centred.shape)
         advance = partial(
             add_powers, self.transitions, self.successors, term, np.empty_like(term), total
         )
@@ -109,9 +117,11 @@ class RecurrentStates:
         entries = np.r_[diagonal, -moves[sources, letters]]
         if transposed:
             places.reverse()
+        if np.count_nonzero(np.bincount(sources) > 1) > _EXACT_BRANCHES:
+            likely = np.r_[np.ones(count, bool), -entries[count:] > 0.6 * diagonal[sources]]
+            return _solve_large(entries, places, columns, likely)
         if count > _DENSE_STATES:
-            branches = np.count_nonzero(np.bincount(sources) > 1)
-            return _solve_sparse(entries, places, columns, exactly=branches <= _EXACT_BRANCHES)
+            return _solve_sparse(entries, places, columns)
         matrix = np.zeros((count, count))
         np.add.at(matrix, tuple(places), entries)
         return np.linalg.solve(matrix, columns).astype(np.float64, copy=False)
@@ -129,23 +139,30 @@ def _converges(advance: Callable[[int], float], work: int, tolerance: float) -> 
     return False
 
 
-def _solve_sparse(
-    entries: Floats, places: list[States], columns: Floats, *, exactly: bool
-) -> Floats:
-    """Solve by sparse factorisation, or where that would fill in, by bounded Krylov iteration."""
+def _solve_sparse(entries: Floats, places: list[States], columns: Floats) -> Floats:
     from scipy.sparse import csc_array, linalg
 
-    matrix = csc_array((entries, tuple(places)))
-    if exactly:
-        return np.ascontiguousarray(linalg.splu(matrix).solve(columns))
-    factors = linalg.spilu(
-        matrix, drop_tol=0.02, fill_factor=3, permc_spec="NATURAL", diag_pivot_thresh=0
-    )
+    return linalg.splu(csc_array((entries, tuple(places)))).solve(columns)
+
+
+def _solve_large(
+    entries: Floats, places: list[States], columns: Floats, likely: NDArray[np.bool_]
+) -> Floats:
+    """Solve by bounded Krylov iteration, where a factorisation would fill in.
+
+    Long runs of near-certain moves are what slows mixing. The ``likely`` entries hold them, at most
+    one for each state, so that part factorises without fill and serves as the preconditioner.
+    """
+    from scipy.sparse import csc_array, csr_array, linalg
+
+    matrix = csr_array((entries, tuple(places)))
+    runs = csc_array((entries[likely], tuple(place[likely] for place in places)))
+    factors = linalg.splu(runs, relax=1, panel_size=1)
     preconditioner = linalg.LinearOperator(matrix.shape, factors.solve)
     solutions = np.empty_like(columns)
     for index, column in enumerate(columns.T):
         solutions[:, index], failed = linalg.gmres(
-            matrix, column, M=preconditioner, rtol=1e-11, restart=40, maxiter=10
+            matrix, column, M=preconditioner, rtol=1e-10, restart=30, maxiter=10
         )
         if failed:
             raise DataError(
