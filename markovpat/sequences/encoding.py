@@ -1,0 +1,156 @@
+"""What each byte of a sequence means, and which alphabet a sample of letters is in."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import lru_cache
+from string import ascii_letters, digits
+
+import numpy as np
+from numpy.typing import NDArray
+
+from markovpat.sequences import _codes
+from markovpat.sequences._parser import GAP, INVALID, SKIPPED
+from markovpat.sequences.alphabet import BREAK, DNA, PROTEIN, RNA, Alphabet
+
+SAMPLE_SIZE = 2**18
+"""How much of the input is looked at to tell its alphabet."""
+
+MAX_SAMPLE_SIZE = 2**25
+"""How far the sample grows while it is nearly all N, as the start of a chromosome can be."""
+
+# With the bytes of a no-break space and of a byte-order mark, which joined files hold anywhere,
+# and the end-of-file mark of DOS.
+_BLANKS = b" \t\v\f\xc2\xa0\xef\xbb\xbf\x1a"
+_GAPS = b"-.~"
+
+
+def _blank_table() -> NDArray[np.int16]:
+    table = np.full(256, INVALID, dtype=np.int16)
+    table[list(_BLANKS + digits.encode())] = SKIPPED
+    table[list(_GAPS)] = GAP
+    return table
+
+
+@lru_cache(maxsize=32)
+def code_table(alphabet: Alphabet, mask_lowercase: bool, fastq: bool = False) -> NDArray[np.int16]:
+    """For each byte, its code, or its role as a negative number."""
+    table = _blank_table()
+    if any(map(str.isdigit, alphabet.letters)):  # Then no digit can pass as a position number.
+        table[list(digits.encode())] = INVALID
+    for letter, code in (dict.fromkeys(alphabet.unknown, BREAK) | alphabet.codes).items():
+        table[ord(letter.lower())] = BREAK if mask_lowercase else code
+        table[ord(letter)] = code
+    if fastq:  # Early sequencers wrote a full stop for a base that they could not call.
+        table[ord(".")] = BREAK
+    return table
+
+
+@lru_cache(maxsize=1)
+def sampling_table() -> NDArray[np.int16]:
+    """A table that keeps every letter and digit as itself."""
+    table = _blank_table()
+    kept = list((ascii_letters + digits + "*").encode())
+    table[kept] = kept
+    return table
+
+
+class Composition:
+    """How often each byte occurs in a sample of sequence text."""
+
+    def __init__(self) -> None:
+        self._counts = np.zeros(256, dtype=np.int64)
+        self._listed = [0] * 256
+
+    def add(self, text: bytes | NDArray[np.uint8]) -> None:
+        _codes.tally_bytes(text, self._counts)
+        self._listed = self._counts.tolist()
+
+    def count(self, symbols: str) -> int:
+        """The occurrences of any of these symbols, in either case."""
+        return sum(self._listed[byte] for byte in {*(symbols.upper() + symbols.lower()).encode()})
+
+    @property
+    def informative(self) -> int:
+        """The letters other than N and X, which stand for unknown ones."""
+        return self.count("ABCDEFGHIJKLMOPQRSTUVWYZ")
+
+    @property
+    def is_enough(self) -> bool:
+        """Whether the sample holds enough letters that more would hardly change the verdict."""
+        return self.informative >= 1000
+
+    def is_numbers(self, alphabet: Alphabet | None) -> bool:
+        """Whether there are too many digits for them to be position numbers."""
+        if alphabet is not None and any(map(str.isdigit, alphabet.letters)):
+            return False
+        return self.count(digits) > 2 * self.count(ascii_letters)
+
+    def detect_alphabet(self) -> Alphabet | None:
+        """The sample's alphabet, or None if it could be either DNA or protein, or is neither.
+
+        Bases make up a quarter of a protein, and letters that no DNA holds make up a third. A few
+        of those among many bases are strays, which the encoder will point at.
+        """
+        total = self.informative
+        bases = self.count("ACGTU")
+        nucleic = RNA if self.count("U") > self.count("T") else DNA
+        if self.count("EFIJLOPQZ"):
+            if bases >= 0.6 * total:
+                return nucleic
+            # O and U are a tenth of English, and one in a million amino acids.
+            return None if self.count("OU") > 3 + 0.03 * total else PROTEIN
+        all_four = all(self.count(base) for base in ("A", "C", "G", "TU"))
+        if bases >= (0.25 if all_four else 0.75) * total:
+            return nucleic
+        return PROTEIN if bases < 0.5 * total else None
+
+
+UNCLEAR_ALPHABET = (
+    "these letters are not clearly DNA, RNA or protein; if they are sequences, name the alphabet "
+    "with alphabet= (--alphabet)"
+)
+
+
+@dataclass
+class Encoding:
+    """The alphabet that all the parts of one input share: given, or detected in the first."""
+
+    alphabet: Alphabet | None
+    mask_lowercase: bool
+    detected: bool = False
+
+    @property
+    def is_given(self) -> bool:
+        return self.alphabet is not None and not self.detected
+
+    def settle(self, sample: Composition) -> str | None:
+        """Take the alphabet from the sample of a new part, or say why that cannot be done."""
+        if self.is_given or (self.alphabet is not None and not sample.informative):
+            return None
+        found = sample.detect_alphabet()
+        if found is None:
+            return UNCLEAR_ALPHABET
+        if self.alphabet is None:
+            self.alphabet, self.detected = found, True
+        return describe_mismatch(found, self.alphabet)
+
+    def describe_stray(self, byte: int) -> str:
+        """The cause and the remedy, for a byte that has no place in a sequence."""
+        assert self.alphabet is not None
+        if not 32 < byte < 127:
+            return f"the byte 0x{byte:02X} cannot be part of a sequence"
+        cause = f"{chr(byte)!r} is not a letter of the alphabet {self.alphabet}"
+        if self.detected and chr(byte).isalpha():
+            cause += "; correct it, or if these are proteins, say alphabet='protein' (--alphabet)"
+        return cause
+
+
+def describe_mismatch(found: Alphabet, expected: Alphabet) -> str | None:
+    """Why a part of the input cannot go with those before it, if it cannot."""
+    if found.shares_codes(expected):
+        return None
+    return (
+        f"this looks like {found}, but the input before it is {expected}; if all are of one kind, "
+        "name it with alphabet= (--alphabet)"
+    )
