@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
     from markovpat.markov.model import MarkovModel
     from markovpat.motifs.motif import Motif
+    from markovpat.sequences.alphabet import Alphabet
     from markovpat.sequences.collection import Sequences
 
 STEPS_PER_BIT = 100
@@ -90,7 +91,7 @@ class Scorer:
         if states * cells > MAX_CELLS:
             raise LimitError(
                 f"p-values for motif {self.names[motif]} at order {chain.order} need a table of "
-                f"{states * cells:,} cells and the limit is {MAX_CELLS:,} (MAX_CELLS); use a lower order"
+                f"{states * cells:,} cells, and MAX_CELLS is {MAX_CELLS:,}; use a lower order"
             )
         tail, work = np.empty(cells), np.empty((2, states, cells))
         start = chain.stationary * _SCALE
@@ -177,6 +178,16 @@ def site_table(
         reverse,
         lambda losses: scorer.log10_tail(0, int(losses.max(initial=0)))[losses],
     )
+
+
+def check_table_order(order: int, alphabet: Alphabet) -> None:
+    """Refuse, before any work is done, an order that is too high for any but the weakest motif."""
+    highest = int(math.log(MAX_CELLS / (_FIRST_SLACK + 1), len(alphabet)))
+    if order > highest:
+        raise LimitError(
+            f"p-value tables have at most {MAX_CELLS:,} cells (MAX_CELLS), which allows a "
+            f"background of order {highest} on {len(alphabet)} letters; got order {order}"
+        )
 
 
 def _logarithms(scaled_tail: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -1,0 +1,135 @@
+"""``markovpat scan``: the sites of known motifs, as TSV, BED or GFF3."""
+
+from __future__ import annotations
+
+import re
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+
+from markovpat.cli import common
+from markovpat.cli.common import InputPath, OutputPath
+from markovpat.errors import UsageError
+from markovpat.markov.windows import STRANDS
+from markovpat.motifs.background import letter_frequencies
+from markovpat.motifs.formats import read_motifs
+from markovpat.motifs.hit_files import FORMATS, HitWriter
+from markovpat.motifs.motif import Motif
+from markovpat.motifs.scanning import Scan
+from markovpat.motifs.scoring import DEFAULT_PVALUE, PSEUDOCOUNT
+from markovpat.table.table import BLOCK_ROWS
+
+
+def configure(parser: ArgumentParser) -> None:
+    """Add the command's arguments."""
+    add = parser.add_argument
+    add("motifs", type=InputPath, metavar="MOTIFS", help="a MEME, JASPAR, TRANSFAC or HOMER file")
+    common.add_sequence_arguments(parser)
+    add(
+        "--motif",
+        action="append",
+        metavar="NAME",
+        help="use only the motifs with this name or description; may be repeated",
+    )
+    add(
+        "--pvalue",
+        type=float,
+        default=DEFAULT_PVALUE,
+        metavar="P",
+        help="report sites with at most this p-value (default: 1e-4)",
+    )
+    add(
+        "--background",
+        type=lambda text: text if text == "uniform" else InputPath(text),
+        metavar="FILE",
+        help="a model from 'markovpat fit', a MEME background file, or 'uniform' "
+        "(default: fitted to the sequences)",
+    )
+    add("-m", "--order", type=int, metavar="M", help="order of the fitted background (default: 0)")
+    add("--strands", choices=STRANDS, help="default: both for DNA, else forward")
+    add(
+        "--pseudocount",
+        type=float,
+        default=PSEUDOCOUNT,
+        metavar="C",
+        help=f"added to each position of a motif (default: {PSEUDOCOUNT})",
+    )
+    add("--qvalues", action="store_true", help="add q-values, which holds all hits in memory")
+    add(
+        "--enrichment",
+        type=OutputPath,
+        metavar="FILE",
+        help="also write a table that scores each motif's number of hits",
+    )
+    add("--format", choices=FORMATS, help="default: by the suffix of -o, else tsv")
+    common.add_output_argument(parser)
+    common.add_threads_argument(parser)
+
+
+def run(arguments: Namespace) -> None:
+    """Scan, writing the hits as they are found."""
+    format = arguments.format or _format_of(arguments.output)
+    if format == "bed" and arguments.qvalues:
+        raise UsageError("BED has no column for q-values; use --format tsv or gff3")
+    with Scan(
+        _selected(read_motifs(arguments.motifs), arguments.motif),
+        common.open_sequences(arguments),
+        arguments.pvalue,
+        arguments.background,
+        arguments.order,
+        arguments.strands,
+        arguments.pseudocount,
+        arguments.threads,
+        common.progress(),
+        None,
+        counted=arguments.qvalues or arguments.enrichment is not None,
+    ) as scan:
+        common.note(_summary(scan))
+        enrichment = None if arguments.enrichment is None else scan.enrichment()
+        if format != "tsv" or not common.on_terminal(arguments):
+            common.emit_text(_text(scan, HitWriter(format, scan.motifs), arguments), arguments)
+        elif arguments.qvalues:
+            common.emit(scan.table(qvalues=True), arguments)
+        else:
+            hits = scan.hits()
+            common.emit_blocks(map(scan.scanner.table, hits), arguments)
+            for _ in hits if enrichment else ():  # A terminal takes only the first rows.
+                pass
+        if enrichment:
+            enrichment.table(scan.observed, scan.settings).write(arguments.enrichment)
+
+
+def _format_of(output: str) -> str:
+    match = re.search(r"\.(bed|gff)3?(\.gz|\.bz2|\.xz|\.zst)?$", output.lower())
+    return {"bed": "bed", "gff": "gff3"}[match[1]] if match else "tsv"
+
+
+def _selected(motifs: list[Motif], names: list[str] | None) -> list[Motif]:
+    if names is None:
+        return motifs
+    titles = [{motif.name.casefold(), motif.description.casefold()} for motif in motifs]
+    for name in names:
+        if not any(name.casefold() in title for title in titles):
+            raise UsageError(f"no motif is named {name!r}; the first is {motifs[0].name!r}")
+    wanted = {name.casefold() for name in names}
+    return [motif for motif, title in zip(motifs, titles, strict=True) if title & wanted]
+
+
+def _summary(scan: Scan) -> str:
+    background = scan.background
+    letters = zip(background.alphabet.letters, letter_frequencies(background), strict=True)
+    frequencies = ", ".join(f"{letter} {frequency:.3f}" for letter, frequency in letters)
+    shown = f" ({frequencies})" if len(background.alphabet) <= 4 else ""
+    strands = "both strands" if scan.strands == "both" else "forward strand"
+    return f"Background of order {background.order}{shown}, {strands}."
+
+
+def _text(scan: Scan, writer: HitWriter, arguments: Namespace) -> Iterator[bytes | memoryview]:
+    if arguments.qvalues:
+        table = scan.table(qvalues=True)
+        yield writer.header(table)
+        for start in range(0, len(table), BLOCK_ROWS):
+            yield writer.rows(table[start : start + BLOCK_ROWS])
+    else:
+        hits = scan.hits()
+        yield writer.header(scan.scanner.table(next(hits)))
+        yield from scan.map_tables(writer.rows, hits)
