@@ -1,12 +1,11 @@
 """Adding the words of stretches to a table of counts.
 
-A word's index is its letters read as a number, the first most significant. Every function takes
-stretches as their bounds in the codes, so that no inner loop has to look for breaks.
+Stretches come as their bounds in the codes, so that no inner loop has to look for breaks.
 """
 
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
-from markovpat.markov._strands cimport reverse_complement
+from markovpat.markov._indices cimport power, reverse_complement, word_index
 
 cdef extern from "_prefetch.h" nogil:
     void markovpat_prefetch(const void* address)
@@ -14,21 +13,6 @@ cdef extern from "_prefetch.h" nogil:
 cdef enum:
     BLOCK = 2048  # Indices buffered at a time: they stay in the first-level cache.
     AHEAD = 48  # Cache misses kept in flight.
-
-
-cdef inline uint64_t _power(uint64_t size, int length) noexcept nogil:
-    cdef uint64_t power = 1
-    for _ in range(length):
-        power *= size
-    return power
-
-
-cdef inline uint64_t _index(const uint8_t* codes, Py_ssize_t length, uint64_t size) noexcept nogil:
-    cdef uint64_t word = 0
-    cdef Py_ssize_t position
-    for position in range(length):
-        word = word * size + codes[position]
-    return word
 
 
 def add_words(const uint8_t[::1] codes, const int64_t[::1] starts, const int64_t[::1] ends,
@@ -51,7 +35,7 @@ def add_words(const uint8_t[::1] codes, const int64_t[::1] starts, const int64_t
 
 cdef inline void _add_base_words(const uint8_t* codes, Py_ssize_t letters, int length,
                                  int64_t* counts) noexcept nogil:
-    cdef uint64_t word = _index(codes, length - 1, 4), mask = (<uint64_t>1 << 2 * length) - 1
+    cdef uint64_t word = word_index(codes, length - 1, 4), mask = (<uint64_t>1 << 2 * length) - 1
     cdef Py_ssize_t position
     for position in range(length - 1, letters):
         word = word * 4 + codes[position]  # Masked only where used, off the chain of dependence.
@@ -60,7 +44,7 @@ cdef inline void _add_base_words(const uint8_t* codes, Py_ssize_t letters, int l
 
 cdef inline void _add_any(const uint8_t* codes, Py_ssize_t letters, int length, uint64_t size,
                           uint64_t leading, int64_t* counts) noexcept nogil:
-    cdef uint64_t word = _index(codes, length - 1, size)
+    cdef uint64_t word = word_index(codes, length - 1, size)
     cdef Py_ssize_t position
     for position in range(length - 1, letters):
         word = word * size + codes[position]
@@ -96,7 +80,7 @@ def add_words_to_part(const uint8_t[::1] codes, const int64_t[::1] starts, const
     """
     cdef uint32_t buffer[2 * BLOCK + AHEAD]
     cdef uint32_t span = part.shape[0]
-    cdef uint64_t leading = _power(size, length - 1)
+    cdef uint64_t leading = power(size, length - 1)
     cdef Py_ssize_t stretch, position, windows, held = 0
     with nogil:
         for stretch in range(starts.shape[0]):
@@ -116,7 +100,7 @@ cdef inline Py_ssize_t _select_words(const uint8_t* codes, Py_ssize_t windows, i
                                      uint32_t size, uint32_t leading, uint32_t first,
                                      uint32_t span, uint32_t* selected) noexcept nogil:
     """Store the indices within the span, relative to it, with no branch to mispredict."""
-    cdef uint32_t word = <uint32_t>_index(codes, length - 1, size), mask = 4 * leading - 1, index
+    cdef uint32_t word = <uint32_t>word_index(codes, length - 1, size), mask = 4 * leading - 1, index
     cdef const uint8_t* last = codes + length - 1
     cdef Py_ssize_t position, count = 0
     if size == 4:
@@ -152,7 +136,7 @@ def add_words_by_phase(const uint8_t[::1] codes, const int64_t[::1] starts,
         for stretch in range(starts.shape[0]):
             if ends[stretch] - starts[stretch] < length:
                 continue
-            word, phase = _index(&codes[starts[stretch]], length - 1, size), phases[stretch]
+            word, phase = word_index(&codes[starts[stretch]], length - 1, size), phases[stretch]
             for position in range(starts[stretch] + length - 1, ends[stretch]):
                 word = word * size + codes[position]
                 counts[phase, word] += 1
@@ -166,7 +150,7 @@ def index_words(const uint8_t[::1] codes, const int64_t[::1] starts, const int64
     cdef Py_ssize_t row
     with nogil:
         for row in range(starts.shape[0]):
-            indices[row] = _index(&codes[starts[row]], ends[row] - starts[row], size)
+            indices[row] = word_index(&codes[starts[row]], ends[row] - starts[row], size)
 
 
 def sum_groups(const int64_t[::1] counts, int64_t[::1] sums):

@@ -7,6 +7,8 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from markovpat.errors import FormatError, LimitError, UsageError, check_choice, check_integer
 from markovpat.markov.tallies import StretchTally, WordTally
 from markovpat.markov.windows import COUNTINGS, STRANDS, Batch, stream_batches
@@ -128,9 +130,10 @@ def _count_batches(
     stretches = StretchTally(len(alphabet), length, period)
     separate = None
     if counting != "overlapping":
-        from markovpat.markov.separate import SeparateTally
+        from markovpat.markov.separate import WindowTally
 
-        separate = SeparateTally(len(alphabet), length, None, strands, counting)
+        kept = np.zeros(len(alphabet) ** length, dtype=np.int64)
+        separate = WindowTally(len(alphabet), length, 0, strands, counting, kept)
 
     def tasks() -> Iterator[tuple[Batch, int]]:
         for whole in batches:
@@ -141,8 +144,8 @@ def _count_batches(
                     words.add((batch, 0))
                 else:
                     yield from words.tasks(batch)
-                if separate is not None:
-                    separate.add(batch)
+            if separate is not None:
+                separate.add(whole)
 
     for _ in map_in_order(words.add, tasks(), threads=threads):
         pass

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -45,9 +45,9 @@ class Batch(NamedTuple):
         """How many windows each stretch holds."""
         return np.maximum(self.ends - self.starts - (span - 1), 0)
 
-    def split(self, span: int) -> Iterator[Batch]:
-        """Share out the windows that no earlier piece held, a kernel call's worth at a time."""
-        size, step = len(self.piece.codes), records.PIECE_SIZE
+    def split(self, span: int, parts: int = 1) -> Iterator[Batch]:
+        """Share out the windows that no earlier piece held, about ``parts`` batches to a piece."""
+        size, step = len(self.piece.codes), -(-records.PIECE_SIZE // parts)
         first = max(0, self.piece.repeated - (span - 1))
         if first == 0 and size <= 2 * step:
             yield self
@@ -63,11 +63,21 @@ class Batch(NamedTuple):
 
 
 def stream_batches(
-    source: StartedSource, span: int, circular: bool, progress: Progress | None = None
+    source: StartedSource,
+    span: int,
+    circular: bool,
+    progress: Progress | None = None,
+    *,
+    cut: bool = False,
 ) -> Iterator[Batch]:
-    """Yield the stretches of each piece. Pieces overlap by ``span``; `Batch.split` undoes that."""
+    """Yield the stretches of each piece. Pieces overlap by ``span``; `Batch.split` undoes that.
+
+    Loaded sequences are one piece, which saves copying them, unless ``cut`` is set.
+    """
+    loaded = source.origin if isinstance(source.origin, Records) and not cut else None
+    pieces = source.pieces() if loaded is None else [records.standalone(loaded)]
     position = record = 0
-    for piece, closed in _pieces(source, span, circular):
+    for piece, closed in _opened(pieces, span) if circular else _overlapped(pieces, span):
         if piece.resumed:
             position, record = position - piece.repeated - 1, record - 1
         yield Batch(piece, *find_stretches(piece.codes), position, record, closed)
@@ -76,13 +86,12 @@ def stream_batches(
             progress("counting letters", position, None)
 
 
-def _pieces(source: StartedSource, span: int, circular: bool) -> Iterator[tuple[Records, bool]]:
-    loaded = source.origin if isinstance(source.origin, Records) else None
-    pieces = source.pieces() if loaded is None else [records.standalone(loaded)]
-    if circular:
-        from markovpat.sequences.circles import open_circles
+def _overlapped(pieces: Iterable[Records], span: int) -> Iterator[tuple[Records, bool]]:
+    return ((piece, False) for piece in records.with_overlap(pieces, span))
 
-        for whole in records.whole_records(pieces):
-            yield from open_circles(whole, span - 1)
-    else:
-        yield from ((piece, False) for piece in records.with_overlap(pieces, span))
+
+def _opened(pieces: Iterable[Records], span: int) -> Iterator[tuple[Records, bool]]:
+    from markovpat.sequences.circles import open_circles
+
+    for whole in records.whole_records(pieces):
+        yield from open_circles(whole, span - 1)

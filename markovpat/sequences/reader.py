@@ -50,7 +50,7 @@ def read_file(file: PathLike | IO[Any], encoding: Encoding) -> Iterator[Records]
         if layout.format not in ("fasta", "fastq", "plain"):
             from markovpat.sequences.annotated import read_annotated
 
-            pieces = read_annotated(chunks, layout.format, encoding, source)
+            pieces = read_annotated(chunks, layout, encoding, source)
         else:
             chunks = _settle_alphabet(head, chunks, layout, encoding, source)
             pieces = _pieces(_parse(chunks, layout, encoding, source), encoding)
