@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from markovpat.arrays import Floats
 from markovpat.markov._chain import step_backward, step_forward
-from markovpat.markov.graph import Floats, row_sums, successor_table
+from markovpat.markov.graph import row_sums, successor_table
 from markovpat.markov.recurrence import RecurrentStates
 
 # Up to here the whole of Z costs little more than one column, and makes later calls a product.

@@ -9,13 +9,11 @@ in and out of those contexts equally, so the stationary law stays at the observe
 from __future__ import annotations
 
 import numpy as np
-from numpy.typing import NDArray
 
+from markovpat.arrays import Flags, Floats, Integers
 from markovpat.markov.chain import Chain
 from markovpat.markov.counting import reverse_complements
-from markovpat.markov.graph import Floats, States, components, row_sums, successor_table
-
-Indices = NDArray[np.intp]
+from markovpat.markov.graph import components, row_sums, successor_table
 
 
 def fit_chain(counts: Floats, order: int, period: int = 1, *, symmetric: bool = False) -> Chain:
@@ -76,7 +74,7 @@ def _join_ends(counts: Floats, order: int, period: int) -> Floats:
     return counts
 
 
-def _pair_ends(surplus: Floats, outside: NDArray[np.bool_]) -> tuple[Indices, Indices, Floats]:
+def _pair_ends(surplus: Floats, outside: Flags) -> tuple[Integers, Integers, Floats]:
     """States where records end, states where they start, and how many to send between the two.
 
     All ends and starts outside the main component are used, and those within it only as partners.
@@ -98,7 +96,12 @@ def _pair_ends(surplus: Floats, outside: NDArray[np.bool_]) -> tuple[Indices, In
 
 
 def _add_paths(
-    counts: Floats, successors: States, order: int, ends: Indices, starts: Indices, weights: Floats
+    counts: Floats,
+    successors: Integers,
+    order: int,
+    ends: Integers,
+    starts: Integers,
+    weights: Floats,
 ) -> None:
     """Walk from each end to its start by spelling out the start's context, adding the weight."""
     size = counts.shape[1]

@@ -6,15 +6,12 @@ A state is ``phase * contexts + context``: the last ``order`` letters, and the p
 from __future__ import annotations
 
 import numpy as np
-from numpy.typing import NDArray
 
+from markovpat.arrays import Floats, Integers
 from markovpat.markov._chain import label_components
 
-Floats = NDArray[np.float64]
-States = NDArray[np.int32]
 
-
-def successor_table(size: int, order: int, period: int) -> States:
+def successor_table(size: int, order: int, period: int) -> Integers:
     """The state that each letter leads to from each state."""
     contexts = size**order
     following = np.roll(np.arange(period * contexts, dtype=np.int32).reshape(period, -1), -1, 0)
@@ -27,14 +24,14 @@ def row_sums(table: Floats) -> Floats:
     return np.einsum("...a->...", table)
 
 
-def components(weights: Floats, successors: States) -> States:
+def components(weights: Floats, successors: Integers) -> Integers:
     """Label the states alike where they reach each other by edges of positive weight."""
     labels = np.full(len(weights), -1, np.int32)
     label_components(weights, successors, labels, np.zeros((5, len(weights)), np.int32))
     return labels
 
 
-def closed_classes(transitions: Floats, successors: States) -> States:
+def closed_classes(transitions: Floats, successors: Integers) -> Integers:
     """Label the classes that are never left 0, 1, ..., and the states outside them -1."""
     if transitions.all():
         return np.zeros(len(transitions), np.int32)

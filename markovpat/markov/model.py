@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import math
 from functools import cached_property
-from numbers import Real
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from markovpat.arrays import Floats
 from markovpat.errors import DataError, LimitError, UsageError, check_integer
 from markovpat.markov.chain import Chain
 from markovpat.markov.counting import WordCounts, count_words
 from markovpat.markov.fitting import add_reverse_strand, fit_chain
-from markovpat.markov.graph import Floats
 from markovpat.markov.transitions import checked_transitions
+from markovpat.sequences import sources
 from markovpat.sequences.alphabet import Alphabet
 
 if TYPE_CHECKING:
@@ -101,15 +101,14 @@ class MarkovModel:
         alphabet, mask_lowercase, threads, progress, executor
             As in `count_words`.
         """
-        order, pseudocount = check_integer("order", order), _checked_pseudocount(pseudocount)
+        pseudocount = _checked_pseudocount(pseudocount)
+        source = sources.start(sequences, alphabet, mask_lowercase)
         counts = count_words(
-            sequences,
-            order + 1,
+            source,
+            check_order(order, source.alphabet, cls.period) + 1,
             strands=strands,
             circular=circular,
             period=cls.period,
-            alphabet=alphabet,
-            mask_lowercase=mask_lowercase,
             threads=threads,
             progress=progress,
             executor=executor,
@@ -273,7 +272,8 @@ def default_order(letters: float, alphabet: Alphabet, length: int, period: int =
 
 
 def _checked_pseudocount(pseudocount: Any) -> float:
-    if not isinstance(pseudocount, Real) or not 0 <= float(pseudocount) <= MAX_PSEUDOCOUNT:
+    is_number = isinstance(pseudocount, int | float | np.integer | np.floating)
+    if not (is_number and 0 <= pseudocount <= MAX_PSEUDOCOUNT):
         raise UsageError(
             f"pseudocount must be a number from 0 to {MAX_PSEUDOCOUNT:g}, got {pseudocount!r}"
         )

@@ -10,11 +10,11 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
+from markovpat.arrays import Flags, Floats, Integers
 from markovpat.errors import DataError
 from markovpat.markov._chain import add_powers, advance_law
-from markovpat.markov.graph import Floats, States, closed_classes, row_sums
+from markovpat.markov.graph import closed_classes, row_sums
 
 _LAW_TOLERANCE = 1e-13
 _POISSON_TOLERANCE = 1e-10
@@ -29,7 +29,7 @@ _EXACT_BRANCHES = 5000
 class RecurrentStates:
     """The closed classes of a chain, renumbered. ``states`` holds their numbers in the chain."""
 
-    def __init__(self, transitions: Floats, successors: States, period: int) -> None:
+    def __init__(self, transitions: Floats, successors: Integers, period: int) -> None:
         classes = closed_classes(transitions, successors)
         self.states = np.flatnonzero(classes >= 0)
         self.phase_starts = np.searchsorted(
@@ -99,12 +99,12 @@ class RecurrentStates:
             total -= stationary @ total
         return total * scales
 
-    def _heaviest(self, law: Floats) -> States:
+    def _heaviest(self, law: Floats) -> Integers:
         """The likeliest state of each class: fixing its value conditions the system best."""
         ranked = np.argsort(-law, kind="stable").astype(np.int32)
         return ranked[np.unique(self.classes[ranked], return_index=True)[1]]
 
-    def _solve(self, pins: States, columns: Floats, *, transposed: bool) -> Floats:
+    def _solve(self, pins: Integers, columns: Floats, *, transposed: bool) -> Floats:
         """Solve with I - Π, made invertible by putting rows of the identity at the pins."""
         count = len(self.states)
         moves = np.where(self.successors == np.arange(count)[:, None], 0, self.transitions)
@@ -139,15 +139,13 @@ def _converges(advance: Callable[[int], float], work: int, tolerance: float) -> 
     return False
 
 
-def _solve_sparse(entries: Floats, places: list[States], columns: Floats) -> Floats:
+def _solve_sparse(entries: Floats, places: list[Integers], columns: Floats) -> Floats:
     from scipy.sparse import csc_array, linalg
 
     return linalg.splu(csc_array((entries, tuple(places)))).solve(columns)
 
 
-def _solve_large(
-    entries: Floats, places: list[States], columns: Floats, likely: NDArray[np.bool_]
-) -> Floats:
+def _solve_large(entries: Floats, places: list[Integers], columns: Floats, likely: Flags) -> Floats:
     """Solve by bounded Krylov iteration, where a factorisation would fill in.
 
     Long runs of near-certain moves are what slows mixing. The ``likely`` entries hold them, at most
@@ -161,10 +159,10 @@ def _solve_large(
     preconditioner = linalg.LinearOperator(matrix.shape, factors.solve)
     solutions = np.empty_like(columns)
     for index, column in enumerate(columns.T):
-        solutions[:, index], failed = linalg.gmres(
-            matrix, column, M=preconditioner, rtol=1e-10, restart=30, maxiter=10
+        solutions[:, index], _ = linalg.gmres(
+            matrix, column, M=preconditioner, rtol=1e-12, restart=30, maxiter=8
         )
-        if failed:
+        if np.linalg.norm(matrix @ solutions[:, index] - column) > 1e-8 * np.linalg.norm(column):
             raise DataError(
                 "the model mixes too slowly for its long-run frequencies to be found; "
                 "lower the order or raise the pseudocount"

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from markovpat.arrays import Floats, Integers
 from markovpat.errors import LimitError, check_integer
 from markovpat.markov._simulation import count_walk, draw_letters, fill_cells
 from markovpat.markov.chain import Chain
-from markovpat.markov.graph import Floats, States
 from markovpat.parallel import Progress
 from markovpat.seeds import seed_sequence, seed_words
 from markovpat.sequences.alphabet import BREAK, Alphabet
@@ -31,7 +30,7 @@ class Block(NamedTuple):
 
     record: int
     offset: int
-    codes: NDArray[np.uint8]
+    codes: Integers
 
 
 class Walker:
@@ -69,7 +68,7 @@ class Walker:
                 draw_letters(self._cells, self._size, states, words, codes[:, spelt:])
                 yield Block(record, offset, codes)
 
-    def _starts(self, count: int, generator: np.random.Generator) -> States:
+    def _starts(self, count: int, generator: np.random.Generator) -> Integers:
         draws = generator.random(count) * self._cumulative[-1]
         contexts = np.searchsorted(self._cumulative[:-1], draws, side="right")
         return (self._first_state + contexts).astype(np.int32)
@@ -123,7 +122,7 @@ def _record_name(record: int) -> str:
     return f"simulated_{record + 1}"
 
 
-def _break_lines(codes: NDArray[np.uint8]) -> NDArray[np.uint8]:
+def _break_lines(codes: Integers) -> Integers:
     """The rows with a BREAK after each line's worth of letters, and after the last letter."""
     records, length = codes.shape
     lines, rest = divmod(length, _LINE_LETTERS)

@@ -7,8 +7,9 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from markovpat.arrays import Floats
 from markovpat.errors import UsageError
-from markovpat.markov.graph import Floats, row_sums
+from markovpat.markov.graph import row_sums
 from markovpat.sequences.alphabet import Alphabet, as_alphabet
 
 # Published matrices are rounded to two or three places.
