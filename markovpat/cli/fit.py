@@ -24,7 +24,7 @@ def configure(parser: ArgumentParser) -> None:
         help="add this to the count of every transition (default: 0)",
     )
     parser.add_argument(
-        "--codons", action="store_true", help="fit a codon model to records that start in frame"
+        "--codon", action="store_true", help="fit a codon model to records that start in frame"
     )
     parser.add_argument("--circular", action="store_true", help="records are circular")
     common.add_threads_argument(parser)
@@ -32,7 +32,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    model = (CodonModel if arguments.codons else MarkovModel).fit(
+    model = (CodonModel if arguments.codon else MarkovModel).fit(
         common.open_sequences(arguments),
         arguments.order,
         pseudocount=arguments.pseudocount,
@@ -45,6 +45,6 @@ def run(arguments: Namespace) -> None:
     letters = model.training_length or 0
     each = letters / parameter_count(model.alphabet, model.order, model.period)
     common.note(
-        f"Fitted a {'codon ' * arguments.codons}model of order {model.order}, strands "
+        f"Fitted a {'codon ' * arguments.codon}model of order {model.order}, strands "
         f"{model.strands}, to {letters:,} letters ({each:,.1f} per parameter)."
     )

@@ -29,7 +29,7 @@ def order_table(
     sequences: SequenceSource,
     max_order: int | None = None,
     *,
-    codons: bool = False,
+    codon: bool = False,
     threads: int | None = None,
     progress: Progress | None = None,
     executor: Executor | None = None,
@@ -44,7 +44,7 @@ def order_table(
     sequences : paths, Sequences, or anything that Sequences takes
     max_order : int, optional
         By default, the highest that leaves 4 letters for each parameter.
-    codons : bool
+    codon : bool
         Compare codon models.
     threads, progress, executor
         As in `count_words`.
@@ -55,7 +55,7 @@ def order_table(
         ``order``, ``parameters``, ``letters_per_parameter``, ``log_likelihood`` (natural
         logarithm), ``aic`` and ``bic``. The lowest AIC or BIC marks the order that it chooses.
     """
-    period, source = 3 if codons else 1, sources.start(sequences)
+    period, source = 3 if codon else 1, sources.start(sequences)
     count = partial(
         count_words, period=period, threads=threads, progress=progress, executor=executor
     )
@@ -79,7 +79,7 @@ def order_table(
         "aic": 2 * parameters - 2 * likelihoods,
         "bic": np.log(letters) * parameters - 2 * likelihoods,
     }
-    return Table(columns, {"letters": letters, "codons": codons})
+    return Table(columns, {"letters": letters, "codon": codon})
 
 
 def _highest_useful(counts: WordCounts) -> int:

@@ -25,10 +25,10 @@ def log_likelihood_plainly(records, order, period):
     return total
 
 
-@pytest.mark.parametrize("codons", [False, True])
-def test_every_order_is_judged_on_all_the_letters(codons):
-    period = 3 if codons else 1
-    table = mp.order_table(RECORDS, 4, codons=codons)
+@pytest.mark.parametrize("codon", [False, True])
+def test_every_order_is_judged_on_all_the_letters(codon):
+    period = 3 if codon else 1
+    table = mp.order_table(RECORDS, 4, codon=codon)
     likelihoods = np.array([log_likelihood_plainly(RECORDS, order, period) for order in range(5)])
     parameters = period * 3 * 4 ** np.arange(5)
     np.testing.assert_allclose(table["log_likelihood"], likelihoods)
