@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from markovpat.markov.graph import Floats
+from markovpat.arrays import Floats
 from markovpat.significance.exact.automaton import Automaton
 from markovpat.significance.exact.krylov import Complexes
 from markovpat.significance.exact.laws import CountLaw, MatchLaw

@@ -10,7 +10,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from markovpat.markov.graph import Floats
+from markovpat.arrays import Floats
 from markovpat.significance.exact.product import Product
 
 Complexes = NDArray[np.complex128]

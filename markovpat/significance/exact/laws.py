@@ -6,8 +6,8 @@ import math
 
 import numpy as np
 
+from markovpat.arrays import Floats
 from markovpat.errors import LimitError
-from markovpat.markov.graph import Floats
 from markovpat.sequences.stretches import Stretches
 from markovpat.significance.exact._inversion import Inversion, Law
 from markovpat.significance.exact.krylov import Complexes

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from markovpat.arrays import Floats
 from markovpat.markov.chain import Chain
-from markovpat.markov.graph import Floats
 from markovpat.sequences.stretches import Stretches
 from markovpat.significance.exact.automaton import Automaton
 from markovpat.significance.exact.laws import CountLaw, MatchLaw

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from markovpat.markov.graph import Floats
+from markovpat.arrays import Floats
 from markovpat.significance.exact.krylov import Complexes, complex_log1p
 from markovpat.significance.exact.laws import CountLaw, check_underflow
 from markovpat.significance.exact.product import Product

@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
+from markovpat.arrays import Floats
 from markovpat.errors import UsageError
 from markovpat.markov.chain import Chain
-from markovpat.markov.graph import Floats
 from markovpat.significance.exact import _walk
 from markovpat.significance.exact.automaton import MAX_STATES, Automaton, check_states
 

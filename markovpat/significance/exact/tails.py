@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from markovpat.arrays import Floats
 from markovpat.errors import check_integer
 from markovpat.markov.chain import Chain
-from markovpat.markov.graph import Floats
 from markovpat.sequences.stretches import Stretches
 from markovpat.significance.exact._inversion import Inversion
 from markovpat.significance.exact.automaton import Automaton

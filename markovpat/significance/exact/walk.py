@@ -8,7 +8,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from markovpat.markov.graph import Floats
+from markovpat.arrays import Floats
 from markovpat.significance.exact._walk import Walker
 from markovpat.significance.exact.krylov import Complexes, extrapolate
 from markovpat.significance.exact.product import Product
