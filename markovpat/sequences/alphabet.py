@@ -58,6 +58,11 @@ class Alphabet:
         return self.name in ("dna", "rna")
 
     @property
+    def has_digits(self) -> bool:
+        """Whether any letter is a digit. Elsewhere digits in a file are position numbers."""
+        return not self.letters.isalpha()
+
+    @property
     def ambiguity(self) -> Mapping[str, str]:
         """The letters that each IUPAC code stands for."""
         return _AMBIGUITY[self.name]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import lru_cache
 from string import ascii_letters, digits
 
@@ -36,7 +35,7 @@ def _blank_table() -> NDArray[np.int16]:
 def code_table(alphabet: Alphabet, mask_lowercase: bool, fastq: bool = False) -> NDArray[np.int16]:
     """For each byte, its code, or its role as a negative number."""
     table = _blank_table()
-    if any(map(str.isdigit, alphabet.letters)):  # Then no digit can pass as a position number.
+    if alphabet.has_digits:  # Then no digit can pass as a position number.
         table[list(digits.encode())] = INVALID
     for letter, code in (dict.fromkeys(alphabet.unknown, BREAK) | alphabet.codes).items():
         table[ord(letter.lower())] = BREAK if mask_lowercase else code
@@ -80,12 +79,6 @@ class Composition:
         """Whether the sample holds enough letters that more would hardly change the verdict."""
         return self.informative >= 1000
 
-    def is_numbers(self, alphabet: Alphabet | None) -> bool:
-        """Whether there are too many digits for them to be position numbers."""
-        if alphabet is not None and any(map(str.isdigit, alphabet.letters)):
-            return False
-        return self.count(digits) > 2 * self.count(ascii_letters)
-
     def detect_alphabet(self) -> Alphabet | None:
         """The sample's alphabet, or None if it could be either DNA or protein, or is neither.
 
@@ -106,42 +99,36 @@ class Composition:
         return PROTEIN if bases < 0.5 * total else None
 
 
-UNCLEAR_ALPHABET = (
-    "these letters are not clearly DNA, RNA or protein; if they are sequences, name the alphabet "
-    "with alphabet= (--alphabet)"
-)
-
-
-@dataclass
 class Encoding:
     """The alphabet that all the parts of one input share: given, or detected in the first."""
 
-    alphabet: Alphabet | None
-    mask_lowercase: bool
-    detected: bool = False
-
-    @property
-    def is_given(self) -> bool:
-        return self.alphabet is not None and not self.detected
+    def __init__(self, alphabet: Alphabet | None, mask_lowercase: bool) -> None:
+        self.alphabet = alphabet or DNA  # Until the first part settles it.
+        self.mask_lowercase = mask_lowercase
+        self.is_given = self._is_settled = alphabet is not None
 
     def settle(self, sample: Composition) -> str | None:
         """Take the alphabet from the sample of a new part, or say why that cannot be done."""
-        if self.is_given or (self.alphabet is not None and not sample.informative):
+        if not self.alphabet.has_digits and sample.count(digits) > 2 * sample.count(ascii_letters):
+            return "the records hold numbers, not sequences"
+        if self.is_given or (self._is_settled and not sample.informative):
             return None
         found = sample.detect_alphabet()
         if found is None:
-            return UNCLEAR_ALPHABET
-        if self.alphabet is None:
-            self.alphabet, self.detected = found, True
+            return (
+                "these letters are not clearly DNA, RNA or protein; if they are sequences, name "
+                "the alphabet with alphabet= (--alphabet)"
+            )
+        if not self._is_settled:
+            self.alphabet, self._is_settled = found, True
         return describe_mismatch(found, self.alphabet)
 
     def describe_stray(self, byte: int) -> str:
         """The cause and the remedy, for a byte that has no place in a sequence."""
-        assert self.alphabet is not None
         if not 32 < byte < 127:
             return f"the byte 0x{byte:02X} cannot be part of a sequence"
         cause = f"{chr(byte)!r} is not a letter of the alphabet {self.alphabet}"
-        if self.detected and chr(byte).isalpha():
+        if not self.is_given and chr(byte).isalpha():
             cause += "; correct it, or if these are proteins, say alphabet='protein' (--alphabet)"
         return cause
 

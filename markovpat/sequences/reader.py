@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from markovpat.errors import FormatError
 from markovpat.files import PathLike, open_input
 from markovpat.sequences import _parser, records
-from markovpat.sequences.alphabet import BREAK
+from markovpat.sequences.alphabet import BREAK, DNA, RNA
 from markovpat.sequences.encoding import (
     MAX_SAMPLE_SIZE,
     SAMPLE_SIZE,
@@ -104,14 +104,9 @@ def _settle_alphabet(
 ) -> Iterator[bytes]:
     """Check a sample of the letters and detect their alphabet. Return all the chunks again."""
     sample, held = _sample(chunks, layout)
-    is_custom = encoding.alphabet is not None and encoding.alphabet.name == "custom"
-    if layout.format == "plain" and not is_custom:
-        is_protein = not encoding.is_given and not getattr(
-            sample.detect_alphabet(), "complementable", False
-        )
-        check_plain_text(head, layout, source, is_protein=is_protein)
-    if sample.is_numbers(encoding.alphabet):
-        raise FormatError("the records hold numbers, not sequences", source)
+    if layout.format == "plain" and not encoding.alphabet.has_digits:
+        may_be_prose = not encoding.is_given and sample.detect_alphabet() not in (DNA, RNA)
+        check_plain_text(head, source, may_be_prose=may_be_prose)
     if cause := encoding.settle(sample):
         raise FormatError(cause, source)
     return chain((held.pop(0) for _ in range(len(held))), chunks)
@@ -134,12 +129,12 @@ def _sample(chunks: Iterator[bytes], layout: Layout) -> tuple[Composition, list[
 def _parse(
     chunks: Iterable[bytes], layout: Layout, encoding: Encoding, source: str
 ) -> Iterator[_Parsed]:
-    assert encoding.alphabet is not None
     table = code_table(encoding.alphabet, encoding.mask_lowercase, layout.format == "fastq")
     parser = _ChunkParser(table, layout)
     kernel = parser.kernel
-    for chunk in chain(chunks, [b"\n"]):
-        last_line = kernel.line
+    chunk = b""
+    for next_chunk in chain(chunks, [b"\n"]):
+        last_line, chunk = kernel.line - chunk.endswith((b"\n", b"\r")), next_chunk
         parsed = parser.feed(chunk)
         if kernel.fault:
             cause = _FAULTS.get(kernel.fault) or encoding.describe_stray(parser.unused[0])
@@ -155,7 +150,6 @@ def _parse(
 
 def _pieces(parsed_chunks: Iterable[_Parsed], encoding: Encoding) -> Iterator[Records]:
     """Make a piece of each chunk. Each waits for the next, to know if its last record goes on."""
-    assert encoding.alphabet is not None
     waiting: Records | None = None
     open_name, open_length, count = b"\n", 0, 0
     for codes, starts, names in parsed_chunks:

@@ -95,7 +95,6 @@ def _translation(alphabet: Alphabet, mask_lowercase: bool) -> tuple[bytes, bytes
 
 def _encode(text: bytes, texts: list[str], names: Names, encoding: Encoding) -> Records:
     """Encode the texts, given also as one text in which a null ends each."""
-    assert encoding.alphabet is not None
     translation = _translation(encoding.alphabet, encoding.mask_lowercase)
     translated = bytearray(text).translate(*translation)
     codes = np.frombuffer(translated, dtype=np.uint8)

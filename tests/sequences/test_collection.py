@@ -137,8 +137,9 @@ def test_annotated_formats(format, newline):
 
 @pytest.mark.parametrize("format", ["genbank", "embl"])
 def test_annotated_files_that_are_cut_short_or_lack_biopython(format, monkeypatch):
+    text = annotated(format)
     with pytest.raises(mp.FormatError, match=r"line \d+: .*truncated"):
-        mp.read_sequences(io.StringIO(annotated(format)[:-5]))
+        mp.read_sequences(io.StringIO(text[:-5]))
     monkeypatch.setitem(sys.modules, "Bio", None)
     with pytest.raises(mp.FormatError, match=r"markovpat\[bio\]"):
-        mp.read_sequences(io.StringIO(annotated(format)))
+        mp.read_sequences(io.StringIO(text))

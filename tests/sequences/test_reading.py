@@ -38,8 +38,9 @@ def test_records_match_dnaio_at_any_chunk_size(texts, size, write, newline):
     text = write(texts)
     with dnaio.open(io.BytesIO(text)) as file:
         expected = [(record.id, record.sequence) for record in file]
+    long_title = text.replace(b" ", b" " * 2**18, 1)  # The first chunk is always large.
     with piece_size(size):
-        sequences = mp.read_sequences(past_the_head(text.replace(b"\n", newline)))
+        sequences = read(long_title.replace(b"\n", newline))
     assert list(zip(sequences.names, sequences, strict=True)) == expected
 
 
@@ -121,6 +122,7 @@ def test_archives_are_read_whole_or_refused(compress, tmp_path):
         (">P1;CRAB\nAlpha crystallin\nMDITIHNPLI*\n", 1, "PIR"),
         ("name,sequence\na,ACGT\n", 1, "not a sequence"),
         ("name\tsequence\nspa\tACGTACGTACGTACGTACGTACGTACGTACGTACGTACGT\n", 1, "not a sequence"),
+        ("ACTB\nGAPDH\nMYC\n", 2, "not a sequence"),
         ("chr1\t100\t200\n", 1, "not a sequence"),
         ("AAAA\t12\nAAAC\t7\n", 2, "not a sequence"),
         ("the cat sat in the hat\n", 1, "not a sequence"),
