@@ -2,18 +2,30 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
+
 import numpy as np
 
 from markovpat.arrays import Flags, Floats
 from markovpat.errors import LimitError, UsageError, check_choice, check_integer
 from markovpat.markov.chain import Chain
-from markovpat.markov.fitting import add_reverse_strand, fit_chain
 from markovpat.markov.graph import row_sums
 from markovpat.markov.model import MarkovModel
 from markovpat.markov.simulation import Walker
+from markovpat.markov.word_counts import WordCounts
+from markovpat.parallel import Progress, map_in_order, with_progress
 from markovpat.seeds import seed_sequence
+from markovpat.sequences.stretches import Stretches
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+Result = TypeVar("Result")
 
 SAMPLERS = ("sequences", "gaussian")
+MAX_REPLICATES = 10**7
 MAX_TRAINING_LENGTH = 10**18
 MAX_WALK_LETTERS = 10**10
 """For one replicate of the sequence sampler."""
@@ -22,12 +34,20 @@ MAX_WALK_LETTERS = 10**10
 _GAUSSIAN_COUNT = 400
 # Below this many visits, it matters that a context is left exactly as often as it is entered.
 _RARE_VISITS = 30
+_BATCH_COST = 10**7
+# Only the main thread hears Ctrl-C, so walks that take over a second or so stay there.
+_UNINTERRUPTED_LETTERS = 3 * 10**8
+
+
+def check_model(model: object) -> None:
+    """Refuse anything but a model."""
+    if not isinstance(model, MarkovModel):
+        raise UsageError(f"model must be a MarkovModel, got {type(model).__name__}")
 
 
 def training_windows(model: MarkovModel, training_length: int | None) -> int:
     """The transitions in one record of this length, or by default in the model's own data."""
-    if not isinstance(model, MarkovModel):
-        raise UsageError(f"model must be a MarkovModel, got {type(model).__name__}")
+    check_model(model)
     if training_length is None:
         if model.training_windows is None:
             raise UsageError("this model was given outright, so training_length must be given")
@@ -40,42 +60,75 @@ def training_windows(model: MarkovModel, training_length: int | None) -> int:
     return length - model.order
 
 
+def check_sampling(replicates: int, sampler: str, seed: int) -> None:
+    """Refuse bad options of a simulation, before any work is done."""
+    if check_integer("replicates", replicates, 1) > MAX_REPLICATES:
+        raise LimitError(f"replicates may be at most {MAX_REPLICATES:,} (MAX_REPLICATES)")
+    check_choice("sampler", sampler, SAMPLERS)
+    check_integer("seed", seed)
+
+
 class Refitter:
-    """Gives the chain that each replicate of the training data would have estimated.
+    """Gives the model that each replicate of the training data would have estimated.
 
     Replicates are fitted as the model was, with its strands and pseudocount. Each has a random
     stream of its own, so it comes out the same whichever worker computes it.
     """
 
-    def __init__(self, model: MarkovModel, windows: int, sampler: str, seed: int) -> None:
-        check_choice("sampler", sampler, SAMPLERS)
-        if sampler == "sequences" and windows > MAX_WALK_LETTERS:
+    def __init__(self, model: MarkovModel, training_length: int | None, sampler: str, seed: int):
+        self._model, self._seed = model, seed
+        self._windows = training_windows(model, training_length)
+        if sampler == "sequences" and self._windows > MAX_WALK_LETTERS:
             raise LimitError(
                 f"the sequence sampler draws at most {MAX_WALK_LETTERS:,} letters a replicate "
                 "(MAX_WALK_LETTERS); the gaussian sampler takes any length"
             )
-        self._chain, self._windows, self._seed = model.chain, windows, check_integer("seed", seed)
-        self._symmetric, self._pseudocount = model.strands == "both", model.pseudocount
         # So short a walk is itself linear in the number of parameters.
-        short = windows <= 4 * _RARE_VISITS * np.count_nonzero(model.chain.stationary)
+        short = self._windows <= 4 * _RARE_VISITS * np.count_nonzero(model.chain.stationary)
         self._walker = Walker(model.chain) if sampler == "sequences" or short else None
-        self.cost = (windows if self._walker else 0) + 20 * model.chain.transitions.size
-        """The work of one replicate, in the time that it takes to draw a letter."""
 
     def counts(self, replicate: int) -> Floats:
         """``counts[state, letter]`` on one strand of a replicate."""
-        generator = np.random.default_rng(seed_sequence(self._seed, self._chain.order, replicate))
+        generator = np.random.default_rng(seed_sequence(self._seed, self._model.order, replicate))
         if self._walker is not None:
             return self._walker.count(self._windows, generator)
-        return _gaussian_counts(self._chain, self._windows, generator)
+        return _gaussian_counts(self._model.chain, self._windows, generator)
 
-    def chain(self, replicate: int) -> Chain:
-        """The chain fitted to a replicate."""
-        counts, order = self.counts(replicate), self._chain.order
-        if self._symmetric:
-            counts = add_reverse_strand(counts, order)
-        counts += self._pseudocount
-        return fit_chain(counts, order, self._chain.period, symmetric=self._symmetric)
+    def model(self, replicate: int) -> MarkovModel:
+        """The model fitted to a replicate."""
+        model = self._model
+        by_phase = self.counts(replicate).astype(np.int64).reshape(model.period, -1)
+        # States have the phase of a word's last letter, and word counts that of its first.
+        forward = np.roll(by_phase, -model.order, axis=0) if model.period > 1 else by_phase[0]
+        stretches = Stretches.single(int(forward.sum()) + model.order)
+        counts = WordCounts(model.alphabet, model.order + 1, forward, stretches, model.strands)
+        return model.from_counts(counts, model.pseudocount)
+
+    def run(
+        self,
+        study: Callable[[Iterable[MarkovModel]], Result],
+        replicates: int,
+        cost: int,
+        *,
+        threads: int | None,
+        progress: Progress | None,
+        executor: Executor | None,
+    ) -> list[Result]:
+        """The results of a study on each batch of refitted models, in order.
+
+        ``cost`` is the study's work for one model, in the time that it takes to draw a letter.
+        """
+        walk = self._windows if self._walker else 0
+        size = max(_BATCH_COST // (cost + walk + 20 * self._model.chain.transitions.size), 1)
+        batches = [range(replicates)[first : first + size] for first in range(0, replicates, size)]
+        if walk > _UNINTERRUPTED_LETTERS:
+            threads = 1
+        task = partial(self._run_batch, study)
+        results = map_in_order(task, batches, threads=threads, executor=executor)
+        return list(with_progress(results, progress, f"order {self._model.order}", len(batches)))
+
+    def _run_batch(self, study: Callable[[Iterable[MarkovModel]], Result], batch: range) -> Result:
+        return study(map(self.model, batch))
 
 
 def _gaussian_counts(chain: Chain, windows: int, generator: np.random.Generator) -> Floats:

@@ -1,0 +1,3 @@
+from markovpat.arrays import Integers
+
+def count_inversions(ranks: Integers, tree: Integers) -> int: ...
