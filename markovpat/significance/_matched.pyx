@@ -15,15 +15,12 @@ The base is then bent to the wanted variance, in one of two ways:
   these very letters. The law is multiplied by a Gaussian of precision ``constraint`` around the
   mean. This is close to the hypergeometric law, and unlike a binomial it has no largest count.
 
-Small counts are summed as a series, and the rest use the saddlepoint formula r* of
-Barndorff-Nielsen with a continuity correction.
+Small counts are summed as a series, and the rest use a saddlepoint formula.
 """
 
-from libc.math cimport (
-    INFINITY, M_LN10, copysign, exp, expm1, fabs, isfinite, log, log1p, sqrt,
-)
+from libc.math cimport INFINITY, M_LN10, copysign, exp, fabs, isfinite, log, log1p, sqrt
 
-from markovpat.significance._normal cimport log_normal_tail, normal_hazard
+from markovpat.significance._normal cimport log_normal_tail, normal_hazard, saddlepoint_z
 
 cdef double SERIES_TOLERANCE = 1e-6
 cdef double LONGEST_SERIES = 20000
@@ -75,7 +72,7 @@ cdef inline bint _evaluate(const Law *law, double x, Point *point) noexcept nogi
     point.generator = value
     point.mean = t * first * mixed
     point.variance = point.mean + t * t * second * mixed + law.mixing * point.mean * point.mean
-    return inverse > 0 and falls >= 0 and mixed > 0
+    return x <= 0 or (inverse > 0 and falls >= 0 and mixed > 0)
 
 
 cdef double _saddle(const Law *law, double target, Point *point) noexcept nogil:
@@ -106,23 +103,24 @@ cdef double _saddle(const Law *law, double target, Point *point) noexcept nogil:
 cdef Tail _saddlepoint(const Law *law, double count, bint upper, bint slopes) noexcept nogil:
     cdef Point point
     cdef Tail tail
-    cdef double side = 1 if upper else -1, target = count - 0.5 * side
-    if (target - law.mean) ** 2 < 1e-6 * law.variance:  # r* is 0 / 0 at the mean itself.
-        target = law.mean + 1e-3 * sqrt(law.variance)
-    cdef double x = _saddle(law, target, &point)
-    cdef double surplus = point.mean - law.mean, tilt = log1p(x), generator = point.generator
+    cdef double side = 1 if upper else -1
+    if (count - law.mean) ** 2 < 1e-6 * law.variance:  # r* is 0 / 0 at the mean itself.
+        count = law.mean + side * min(1e-3 * sqrt(law.variance), 0.5 * law.mean)
+    cdef double tilt = log1p(_saddle(law, count, &point))
+    cdef double surplus = point.mean - law.mean, generator = point.generator
     if law.mixing > 0:
         generator = -log1p(-law.mixing * generator) / law.mixing
-    cdef double rate = tilt * point.mean - generator + 0.5 * law.constraint * surplus * surplus
-    cdef double root = sqrt(2 * rate)
-    cdef double spread = sqrt(point.variance / (1 + law.constraint * point.variance))
-    tilt = fabs(tilt + law.constraint * surplus)
-    cdef double correction = 0.5 * tilt + log(-expm1(-tilt) * spread / root)
-    cdef double z = side * copysign(1, surplus) * (root + correction / root)
+    cdef double root = sqrt(2 * (tilt * point.mean - generator) + law.constraint * surplus * surplus)
+    root = copysign(root, side * surplus)
+    cdef double z = saddlepoint_z(
+        root,
+        side * (tilt + law.constraint * surplus),
+        point.variance / (1 + law.constraint * point.variance),
+    )
     tail.log_probability = log_normal_tail(z)
     tail.slope = tail.excess = 0
     if slopes:
-        root = side * copysign(normal_hazard(z, tail.log_probability) / root, surplus)
+        root = normal_hazard(z, tail.log_probability) / root
         tail.slope, tail.excess = point.generator * root, surplus * root
     return tail
 
@@ -217,18 +215,21 @@ cdef inline bint _suits_series(const Law *law, double count, double limit) noexc
 
 cdef Tail _tail(const Law *law, double count, bint upper, double limit, bint slopes) noexcept nogil:
     cdef Tail tail
-    cdef bint weak = law.constraint * law.variance < WEAK_CONSTRAINT
-    if count == 0 and weak:
-        tail.slope, tail.excess = _log_zero(law), -law.mean
-        tail.log_probability = tail.slope + _log_weight(law, 0)
-        return tail
-    if _suits_series(law, count, limit):
+    cdef double strength = law.constraint * law.variance
+    cdef bint weak = strength < WEAK_CONSTRAINT
+    if not (weak and count == 0) and _suits_series(law, count, limit):
         tail = _series(law, count, INFINITY) if upper else _series(law, 0, count)
         if not weak:
             tail.log_probability -= _series(law, 0, INFINITY).log_probability
         if isfinite(tail.log_probability):
             return tail
-    return _saddlepoint(law, count, upper, slopes)
+    if count > 0:
+        return _saddlepoint(law, count, upper, slopes)
+    tail.slope, tail.excess = _log_zero(law), -law.mean
+    tail.log_probability = tail.slope + _log_weight(law, 0)
+    if not weak:  # The total mass, by Laplace's method.
+        tail.log_probability -= 0.5 * (strength - log1p(strength))
+    return tail
 
 
 def fill_scores(

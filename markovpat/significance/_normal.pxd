@@ -1,4 +1,4 @@
-from libc.math cimport M_PI, M_SQRT1_2, erfc, exp, log, sqrt
+from libc.math cimport M_PI, M_SQRT1_2, erfc, exp, expm1, log, sqrt
 
 
 cdef inline double _far_hazard(double z) noexcept nogil:
@@ -16,3 +16,12 @@ cdef inline double log_normal_tail(double z) noexcept nogil:
 cdef inline double normal_hazard(double z, double log_tail) noexcept nogil:
     """The normal density at z over its upper tail, whose logarithm the caller has."""
     return exp(-0.5 * z * z - log_tail) / sqrt(2 * M_PI) if z < 20 else _far_hazard(z)
+
+
+cdef inline double saddlepoint_z(double root, double tilt, double variance) noexcept nogil:
+    """Barndorff-Nielsen's r* for the tail of an integer count, from the count outwards.
+
+    ``root`` is √(2 rate) at the count, and ``variance`` the tilted one. The root and the tilt
+    are positive for a count beyond the mean.
+    """
+    return root + log(-expm1(-tilt) * sqrt(variance) / root) / root

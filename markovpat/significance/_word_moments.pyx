@@ -14,7 +14,7 @@ which are found here; the caller gives the rest, Z's distant part, for the colum
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
-from markovpat.markov._strands cimport reverse_complement
+from markovpat.markov._indices cimport reverse_complement
 
 cdef enum:
     MOST_LETTERS = 64
@@ -45,23 +45,27 @@ cdef struct Pair:
 
 @cython.final
 cdef class WordKernel:
-    """The tables for one chain and word length, which threads may share."""
+    """The tables for one chain and word length, which threads may share.
+
+    ``windows`` has the number of windows in each phase.
+    """
 
     cdef const double[::1] transitions, rarity, stationary, state_rarity, distant, pairs, windows
     cdef const int32_t[::1] successors, column_of
     cdef int size, bits, order, period, length, first_phase, phases
     cdef int64_t contexts
     cdef bint counts_reverse, pools_reverse
-    cdef double all_windows, all_pairs
+    cdef double all_pairs, freedom
 
     def __init__(self, chain, int length, windows, phase, bint both, bint symmetric):
-        """``windows`` has the number of windows in each phase."""
         self.transitions, self.successors = chain.transitions.ravel(), chain.successors.ravel()
-        self.stationary, self.windows, self.all_windows = chain.stationary, windows, sum(windows)
+        self.stationary, self.windows = chain.stationary, windows
         self.size, self.order, self.period = chain.size, chain.order, chain.period
         self.contexts, self.length, self.bits = chain.contexts, length, (chain.size - 1).bit_length()
         self.first_phase, self.phases = (0, self.period) if phase is None else (phase, 1)
         self.counts_reverse, self.pools_reverse = both, both or symmetric
+        # How many transitions' worth of error p has: the first context adds a fraction of one.
+        self.freedom = length - self.order + (1.0 / (self.size - 1) if self.order else 0)
 
     def prepare(self, rarity, state_rarity, column_of, distant, pairs):
         """Add what variances need: 1 / μπ, 1 / μ, and columns of Z's distant part over μ.
@@ -262,7 +266,7 @@ cdef class WordKernel:
                 mean += weight * entry
         clumps[0] = mean / (1 - min(mean, 1 - 1e-9)) if kind == CHAINED else mean
         clumps[stride] = clumps[2 * stride] = 0
-        clumps[3 * stride] = reach / (overlaps * self.length) if overlaps > 0 else 0
+        clumps[3 * stride] = min(reach / (overlaps * self.freedom), 1.0) if overlaps > 0 else 0
         if counted == 2:
             _describe_pair(matrix, members[0].probability / probability, kind, clumps, stride)
         return 1 + 2 * net

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from markovpat.arrays import Floats
-from markovpat.errors import UsageError, check_integer
+from markovpat.errors import UsageError, check_choice, check_integer
 from markovpat.markov.counting import WordCounts, reverse_complements
-from markovpat.markov.model import MarkovModel, check_order, default_order
+from markovpat.markov.model import MarkovModel, check_order, default_order, parameter_count
 
 Counter = Callable[[int], WordCounts]
 """Gives the overlapping counts of some sequences at any length, on the strands and phases meant."""
@@ -52,6 +52,17 @@ class Null(NamedTuple):
         return "given" if self.known else "self-fitted" if self.self_fitted else "separate"
 
     @property
+    def settings(self) -> dict[str, Any]:
+        """How a table records its model."""
+        model = self.model
+        settings = {"order": model.order, "training": self.training}
+        if model.training_length is not None:
+            parameters = parameter_count(model.alphabet, model.order, model.period)
+            settings["letters_per_parameter"] = round(model.training_length / parameters, 1)
+        extras = {"codon": model.period > 1, "pseudocount": model.pseudocount}
+        return settings | {name: value for name, value in extras.items() if value}
+
+    @property
     def smoothed(self) -> Null | None:
         """The stand-in for patterns that are impossible only because training was too short."""
         if self.known or self.self_fitted or self.model.smoothed is self.model:
@@ -68,7 +79,7 @@ class Null(NamedTuple):
         if self.model.strands != "both":
             return gradient
         influence = chain.influence(gradient)
-        flat = influence.reshape(*influence.shape[:-2], -1)
+        flat = influence.reshape(*influence.shape[:-2], chain.transitions.size)
         mirror = reverse_complements(np.arange(flat.shape[-1]), chain.order + 1)
         mean = ((flat + flat[..., mirror]) / 2).reshape(influence.shape)
         weights = (mean * chain.transitions).sum(axis=-1)
@@ -100,9 +111,9 @@ def choose_null(
     """
     check_model_options(order, model, training is not None, pseudocount)
     if model is None:
-        model = _fit(training or scored, length, order, pseudocount)
+        model = fit_model(training or scored, length, order, pseudocount)
     alphabet = scored(1).alphabet
-    if model.alphabet.letters.replace("U", "T") != alphabet.letters.replace("U", "T"):
+    if not model.alphabet.shares_codes(alphabet):
         raise UsageError(
             f"the model is on the letters {model.alphabet.letters}, but the sequences are on "
             f"{alphabet.letters}; if that was detected wrongly, name the alphabet"
@@ -141,6 +152,15 @@ def check_self_fitted_order(order: int, length: int) -> None:
         )
 
 
+def model_period(model: MarkovModel | None, codon: bool, phase: int | None) -> int:
+    """3 for a codon model, given or asked for, and else 1."""
+    check_choice("phase", phase, (None, 0, 1, 2))
+    period = model.period if model is not None else 3 if codon else 1
+    if period == 1 and (codon or phase is not None):
+        raise UsageError("counts by phase need a codon model: ask for codon, or give such a model")
+    return period
+
+
 def model_type(period: int) -> type[MarkovModel]:
     """The class of the models with this period."""
     if period == 1:
@@ -150,9 +170,10 @@ def model_type(period: int) -> type[MarkovModel]:
     return CodonModel
 
 
-def _fit(count: Counter, length: int, order: int | None, pseudocount: float) -> MarkovModel:
+def fit_model(count: Counter, length: int, order: int | None, pseudocount: float) -> MarkovModel:
+    """Fit a model of this order, or of the default order for patterns of this length."""
     letters = count(1)
-    period = letters.forward.size // len(letters.alphabet)
+    period = letters.period
     if order is None:
         order = default_order(letters.stretches.letters, letters.alphabet, length, period)
     check_order(order, letters.alphabet, period)

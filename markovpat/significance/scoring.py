@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from markovpat.arrays import Floats, Integers
+from markovpat.arrays import Flags, Floats, Integers
 from markovpat.significance.ranking import log10_pvalues, log10_qvalues
 from markovpat.significance.tails import (
     Clumps,
@@ -45,6 +45,10 @@ class Moments(NamedTuple):
     clumps: Clumps | None = None
     ceiling: Floats | float | None = None
 
+    def take(self, rows: Flags) -> Moments:
+        """The mean, variance and estimation variance of some of the counts."""
+        return Moments(self.expected[rows], self.variance[rows], self.estimation[rows])
+
     def where_impossible(self, smoothed: Moments) -> Moments:
         """These moments, with the smoothed model's for the counts whose mean is 0."""
         possible = self.expected > 0
@@ -65,7 +69,7 @@ def adjusted_variance(moments: Moments, null: Null) -> Floats:
 def z_scores(observed: Integers, moments: Moments, null: Null) -> Floats:
     """The surplus of each count, in standard deviations that allow for estimation."""
     spread = np.sqrt(bounded_variance(moments.expected, adjusted_variance(moments, null)))
-    return _quotient(observed - moments.expected, spread, 0.0)
+    return quotient(observed - moments.expected, spread, 0.0)
 
 
 def adjusted_scores(
@@ -93,14 +97,15 @@ def _matched(
     if moments.ceiling is not None:
         # When most records hold the pattern, it is the others that are rare events.
         common = expected > moments.ceiling / 2
+        absent = np.maximum(moments.ceiling - expected, 1e-100)
         sign = np.where(common, -1.0, 1.0)
         count = np.where(common, moments.ceiling - count, count)
-        expected = np.where(common, np.maximum(moments.ceiling - expected, 1e-300), expected)
+        expected = np.where(common, np.maximum(absent, moments.variance), expected)
     if clumps is None:
         clumps = geometric_clumps(expected, moments.variance)
     doubt = None
     if null is not None and not null.self_fitted:
-        doubt = _quotient(np.maximum(variance - moments.variance, 0), expected, 0.0)
+        doubt = quotient(np.maximum(variance - moments.variance, 0), expected, 0.0)
     scores = matched_scores(count, expected, variance, clumps, doubt=doubt, slopes=False).score
     return scores if sign is None else sign * scores
 
@@ -145,7 +150,7 @@ def statistic_columns(
     return {
         "observed": observed.astype(np.int64, copy=False),
         "expected": moments.expected,
-        "ratio": _quotient(observed, moments.expected, 1.0),
+        "ratio": quotient(observed, moments.expected, 1.0),
         "score": score,
         "sigma": sigma if null.known else np.where(np.isinf(score), np.inf, sigma),
         "z": z_scores(observed, cautious, null),
@@ -155,7 +160,7 @@ def statistic_columns(
     }
 
 
-def _quotient(top: Floats | Integers, bottom: Floats, undefined: float) -> Floats:
+def quotient(top: Floats | Integers, bottom: Floats, undefined: float) -> Floats:
     """top / bottom, with ``undefined`` for 0 / 0."""
     if bottom.all():
         return top / bottom

@@ -17,7 +17,8 @@ from markovpat.significance import _matched
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-METHODS = ("auto", "binomial", "gaussian", "compound-poisson", "large-deviations", "exact")
+AUTOMATON_METHODS = ("large-deviations", "exact")
+METHODS = ("auto", "binomial", "gaussian", "compound-poisson", *AUTOMATON_METHODS)
 
 Clumps: TypeAlias = Floats
 """How occurrences overlap, as four rows with a column per pattern.
@@ -27,8 +28,8 @@ most two kinds. The rows are the trace of C; its determinant; the mean of its ro
 trace; and d log C / d log expected.
 """
 
-# Counts up to these are summed term by term. Past 12 the saddlepoint is within 0.02 of the sum.
-_QUICK_SERIES = 12
+# Counts up to these are summed term by term. Past 6 the saddlepoint is within 0.01 of the sum.
+_QUICK_SERIES = 6
 _PRECISE_SERIES = 200
 
 

@@ -1,0 +1,49 @@
+"""markovpat words: rank every word of one length."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from itertools import chain
+
+from markovpat.cli import common, model_options
+from markovpat.cli.ranges import integer_range
+from markovpat.cli.ranked import emit_ranked
+from markovpat.cli.reporting import add_report_argument, emit_report
+from markovpat.significance.word_survey import WordRequest
+from markovpat.significance.word_table import rank_words
+from markovpat.table import Table
+
+
+def configure(parser: ArgumentParser) -> None:
+    model_options.add_ranking_arguments(parser)
+    model_options.add_model_arguments(parser)
+    parser.add_argument(
+        "--min-count", type=int, metavar="N", help="list only the words that occur this often"
+    )
+    parser.add_argument(
+        "--spacing",
+        type=integer_range,
+        metavar="LOW-HIGH",
+        help="score pairs of words with this many letters between them, such as 0-20",
+    )
+    common.add_sequence_arguments(parser)
+    common.add_output_argument(parser)
+    add_report_argument(parser)
+
+
+def run(arguments: Namespace) -> None:
+    options = model_options.model_options(arguments)
+    method = options.pop("method")
+    request = WordRequest(
+        arguments.length, min_count=arguments.min_count, spacing=arguments.spacing, **options
+    )
+    sequences = common.open_sequences(arguments)
+    tables = rank_words(sequences, request, method, arguments.top, arguments.direction)
+    first = next(tables)
+    model_options.note_model(first.settings)
+    if arguments.report is None:
+        emit_ranked(chain([first], tables), arguments)
+        return
+    whole = Table.concatenate(block for table in (first, *tables) for block in table.blocks())
+    common.emit(whole, arguments)
+    emit_report(whole, arguments)

@@ -1,0 +1,235 @@
+"""Scoring a family's counts, in any counting mode and by any method."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from markovpat.arrays import Flags, Floats, Integers
+from markovpat.errors import LimitError, check_choice
+from markovpat.significance import tails
+from markovpat.significance.families import Family
+from markovpat.significance.scoring import Moments, adjusted_scores, statistic_columns
+from markovpat.significance.word_moments import Overlaps
+
+if TYPE_CHECKING:
+    from markovpat.significance.separate_counts import Presence
+    from markovpat.table import Log10
+
+# The matched law errs by about the square of the share of letters that occurrences cover.
+_CROWDED = 0.06
+# It also lets clumps grow without end, which is wrong once they fill this share of a stretch.
+_LONG_CLUMP = 0.003
+# Renewal formulas are first-order in these: self-overlap, all overlap, and the letters covered.
+_ROUGH_RENEWAL = (0.05, 0.2, 0.02)
+
+
+class FamilyScorer:
+    """Scores any members of a family, given their counts. Threads may share one.
+
+    ``auto`` uses the matched law, and the exact one for the few members where that could miss the
+    exact score by 0.05 + 1%. Adjusted scores do not depend on the method, unless the model was
+    given outright, when they are the scores themselves.
+    """
+
+    def __init__(self, family: Family, method: str = "auto") -> None:
+        check_choice("method", method, tails.METHODS)
+        self.family, self.method = family, method
+        self._null, self._scope = family.null, family.scope
+        # A ranking asks twice for each row, and the slow routes should run once.
+        self._slow_moments: dict[int, tuple[float, float, float]] = {}
+        self._exact: dict[tuple[int, int], tuple[float, float]] = {}
+        self._presence: dict[int, Presence] = {}
+
+    @property
+    def block_size(self) -> int:
+        """How many members can be scored in a fraction of a second, with arrays that fit the cache."""
+        if not self.family.has_closed_form:
+            return 16
+        if self.method not in tails.AUTOMATON_METHODS:
+            return 16384
+        by_renewal = self.family.is_cheap and self._scope.records is None
+        return 1024 if by_renewal and self._null.model.period == 1 else 16
+
+    def adjusted(self, members: Integers, observed: Integers) -> Floats:
+        """The adjusted scores alone."""
+        moments = self.moments(members)
+        if self._null.known:
+            return self.scores(members, observed, moments)[0]
+        if (smoothed := self._smoothed_moments(members, moments)) is not None:
+            moments = moments.where_impossible(smoothed)
+        exact = self._better_scores(members, observed, moments)
+        return adjusted_scores(observed, moments, self._null, None if exact is None else exact[0])
+
+    def columns(
+        self,
+        members: Integers,
+        observed: Integers,
+        adjusted: Floats | None = None,
+        qvalues: Floats | None = None,
+    ) -> dict[str, Floats | Integers | Log10]:
+        """The columns from ``observed`` to ``qvalue``, as `statistic_columns` gives them."""
+        moments = self.moments(members)
+        score, variance = self.scores(members, observed, moments)
+        exact = None
+        if adjusted is None and not self._null.known:
+            exact = self._better_scores(members, observed, moments)
+        return statistic_columns(
+            observed,
+            moments,
+            self._null,
+            score=score,
+            sigma=self._null.sigma(1.0, variance),
+            smoothed=self._smoothed_moments(members, moments),
+            exact=None if exact is None else exact[0],
+            adjusted=adjusted,
+            qvalues=qvalues,
+        )
+
+    def moments(self, members: Integers) -> Moments:
+        """The moments of the counts, in the scope's counting mode."""
+        if self._scope.counting == "overlapping" and self.family.has_closed_form:
+            return self.family.closed_form(members, Overlaps.NET)
+        values, rough = np.zeros((3, len(members))), np.ones(len(members), dtype=bool)
+        if self.family.has_closed_form:
+            separate, rough = self._non_overlapping(members)
+            values[:] = separate[:3]
+            for rows, presence in self._presences(members):
+                values[:, rows] = presence.moments(separate.take(rows))[:3]
+        for row in np.flatnonzero(rough):
+            values[:, row] = self._moments_slowly(int(members[row]))
+        ceiling = None if self._scope.records is None else self._trials(members)
+        return Moments(values[0], values[1], values[2], None, ceiling)
+
+    def scores(
+        self, members: Integers, observed: Integers, moments: Moments
+    ) -> tuple[Floats, Floats]:
+        """Plug-in scores by the method, and their variances times the training windows."""
+        expected, variance, estimation, clumps, _ = moments
+        if self.method in tails.AUTOMATON_METHODS:
+            return self.family.slow_scores(members, observed, self.method)
+        if self.method == "binomial":
+            score, slope = tails.binomial_scores(observed, expected, self._trials(members))
+        elif self.method == "gaussian":
+            score, slope = tails.gaussian_scores(observed, expected, variance, clumps)
+        elif self.method == "compound-poisson":
+            score, slope = tails.compound_poisson_scores(
+                observed, expected, self._whole_clumps(members, moments)
+            )
+        else:
+            score, slope = tails.matched_scores(observed, expected, variance, clumps)
+        result = score, slope**2 * estimation
+        better = self._better_scores(members, observed, moments) if self.method == "auto" else None
+        return result if better is None else tuple(np.where(np.isnan(better), result, better))
+
+    def _better_scores(
+        self, members: Integers, observed: Integers, moments: Moments
+    ) -> Floats | None:
+        """Rows of scores and variances to replace the matched law's, with NaN where it stands."""
+        doubtful = np.flatnonzero(self._doubtful(members, observed, moments))
+        if not len(doubtful) and self._scope.records is None:
+            return None
+        better = np.full((2, len(members)), np.nan)
+        if self._scope.records is not None and self.family.has_closed_form:
+            separate, _ = self._non_overlapping(members)
+            for rows, presence in self._presences(members):
+                better[:, rows] = presence.scores(observed[rows], separate.take(rows))
+        with suppress(LimitError):  # Past the limit on states, the matched law is all there is.
+            better[:, doubtful] = self._exact_scores(members[doubtful], observed[doubtful])
+        return better
+
+    def _doubtful(self, members: Integers, observed: Integers, moments: Moments) -> Flags:
+        """Where the closed forms could miss the tolerance, if the exact method can replace them."""
+        if not (self.family.is_cheap and self.family.has_closed_form):
+            return np.full(len(members), self.family.is_cheap)
+        if self._scope.records is not None:
+            return self._non_overlapping(members)[1]
+        span, windows = self.family.length, self._scope.windows(self.family.length)
+        crowd = _CROWDED * windows / max(span, 6)
+        doubtful = (observed > max(crowd, 1)) | (moments.expected > crowd)
+        if moments.clumps is not None:
+            overlap = moments.clumps[0] + moments.clumps[2]
+            rows = np.flatnonzero((overlap * observed > 0.1 * moments.expected) & (observed > 1))
+            # The occurrences that a clump gains under the tilt, each a share of the word further on.
+            gained = np.sqrt(overlap[rows] * observed[rows] / moments.expected[rows])
+            letters = np.minimum(gained, observed[rows] - 1) * moments.clumps[3, rows] * span
+            doubtful[rows] |= letters > _LONG_CLUMP * self._typical_stretch
+        return doubtful & (moments.expected > 0)
+
+    @cached_property
+    def _typical_stretch(self) -> float:
+        """The windows in the stretch that a random window lies in (their harmonic mean)."""
+        stretches = self._scope.stretches
+        windows = stretches.windows_each(self.family.length)
+        return float(windows @ stretches.counts / max(stretches.counts[windows > 0].sum(), 1))
+
+    def _exact_scores(self, members: Integers, observed: Integers) -> Floats:
+        keys = list(zip(members.tolist(), observed.tolist(), strict=True))
+        if new := [row for row, key in enumerate(keys) if key not in self._exact]:
+            results = self.family.slow_scores(members[new], observed[new], "exact")
+            self._exact.update(
+                zip([keys[row] for row in new], zip(*results, strict=True), strict=True)
+            )
+        return np.array([self._exact[key] for key in keys]).reshape(-1, 2).T
+
+    def _moments_slowly(self, member: int) -> tuple[float, float, float]:
+        if member not in self._slow_moments:
+            expected, variance, gradient = self.family.slow_moments(member)
+            estimation = float(self._null.estimation_variance(gradient))
+            self._slow_moments[member] = expected, variance, estimation
+        return self._slow_moments[member]
+
+    def _non_overlapping(self, members: Integers) -> tuple[Moments, Flags]:
+        """The moments of non-overlapping counts, and where they should be found the slow way."""
+        from markovpat.significance.separate_counts import non_overlapping
+
+        plain, windows = (
+            self.family.closed_form(members, Overlaps.PLAIN),
+            self.family.windows(members),
+        )
+        assert plain.clumps is not None
+        own, overlap, covered = _ROUGH_RENEWAL
+        rough = (plain.clumps[0] > own) | (plain.clumps[0] + plain.clumps[2] > overlap)
+        rough |= plain.expected * self.family.spans(members) > covered * windows
+        return non_overlapping(plain), rough & self.family.is_cheap
+
+    def _presences(self, members: Integers) -> Iterator[tuple[Flags, Presence]]:
+        """If records are what is counted, the rows of each span with the law that they share."""
+        if self._scope.records is None:
+            return
+        from markovpat.significance.separate_counts import Presence
+
+        spans = np.broadcast_to(self.family.spans(members), members.shape)
+        for span in np.unique(spans).tolist():
+            if span not in self._presence:
+                self._presence[span] = Presence(self._scope.records, span)
+            yield spans == span, self._presence[span]
+
+    def _trials(self, members: Integers) -> Floats:
+        trials = np.full(len(members), self.family.windows(members), dtype=np.float64)
+        for rows, presence in self._presences(members):
+            trials[rows] = presence.records
+        return trials
+
+    def _whole_clumps(self, members: Integers, moments: Moments) -> tails.Clumps:
+        if self._scope.counting != "overlapping":
+            return np.zeros((4, len(members)))
+        if self.family.has_closed_form:
+            clumps = self.family.closed_form(members, Overlaps.CHAINED).clumps
+            assert clumps is not None
+            return clumps
+        return tails.geometric_clumps(moments.expected, moments.variance)
+
+    def _smoothed_moments(self, members: Integers, moments: Moments) -> Moments | None:
+        if moments.expected.all() or self._smoothed is None:
+            return None
+        return self._smoothed.moments(members)
+
+    @cached_property
+    def _smoothed(self) -> FamilyScorer | None:
+        null = self._null.smoothed
+        return None if null is None else FamilyScorer(self.family.under(null))

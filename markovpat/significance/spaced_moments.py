@@ -1,0 +1,161 @@
+"""The moments of the counts of spaced pairs, for a model no longer than one word.
+
+Each word then settles the chain's state, so the chance of any row of words is a product of links:
+the chance that one word starts a given number of letters after another.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from markovpat.arrays import Floats, Integers
+from markovpat.markov.chain import Chain
+from markovpat.sequences.stretches import Stretches
+from markovpat.significance.null import Null
+
+# Links further than this are taken as independence, as are those within the tolerance of it.
+_FARTHEST_LINK = 200
+_LINK_TOLERANCE = 1e-6
+_LINK_ENTRIES = 2**24
+
+
+class Pairs(NamedTuple):
+    """Pairs of words, and how many letters after the first the second starts."""
+
+    first: Integers
+    second: Integers
+    offset: Integers
+
+
+class Covariances(NamedTuple):
+    """Of one pair with the later ones: their surplus, those that overlap it, and their shifts."""
+
+    surplus: Floats
+    overlaps: Floats
+    reach: Floats
+
+
+class SpacedMoments:
+    """The tables for pairs of words of one length, at offsets up to ``longest``."""
+
+    def __init__(self, null: Null, length: int, stretches: Stretches, longest: int) -> None:
+        self._null, self._length, chain = null, length, null.model.chain
+        words = np.arange(chain.size**length)
+        self._starts, self._ends = (
+            words // chain.size ** (length - chain.order),
+            words % chain.states,
+        )
+        self._probabilities, self._uses = self._paths(chain, words)
+        self._links = self._link_words(chain, words)
+        self._farthest = len(self._links) - 1
+        self._bridges = self._bridge_states(chain, min(longest, 2 * self._farthest))
+        spans = np.arange(2 * (longest + length) + self._farthest + 1)
+        self._windows = np.array([stretches.windows(span) for span in spans], dtype=np.float64)
+        self._cumulative = np.cumsum([self._windows, spans * self._windows], axis=1)
+        start_gradients = chain.stationary_gradient(np.eye(chain.states))
+        self._start_gradients = _shares(start_gradients, chain.stationary[:, None, None])
+
+    def windows(self, pairs: Pairs) -> Floats:
+        """The places where each pair could start."""
+        return self._windows[pairs.offset + self._length]
+
+    def probability(self, pairs: Pairs) -> Floats:
+        """The chance of each pair at a given place."""
+        return self._probabilities[pairs.first] * self._link(*pairs)
+
+    def gradient(self, pairs: Pairs) -> Floats:
+        """Of each pair's log probability, by log π."""
+        steps = np.minimum(pairs.offset, len(self._bridges) - 1 + self._length) - self._length
+        return (
+            self._start_gradients[self._starts[pairs.first]]
+            + self._uses[pairs.first]
+            + self._bridges[steps, self._ends[pairs.first], self._starts[pairs.second]]
+            + self._uses[pairs.second]
+        )
+
+    def covariances(self, pairs: Pairs, later: Pairs) -> Covariances:
+        """Sums over every shift of the later pairs, given the earlier, weighted by room for both."""
+        offset, span = pairs.offset, pairs.offset + self._length
+        chance, own, later_own = self.probability(later), self._link(*pairs), self._link(*later)
+        surplus, overlaps, reach = sums = np.zeros((3, len(offset)))
+        for shift, wanted in self._dependent_shifts(offset):
+            before = self._link(pairs.first, later.first, shift) * self._link(
+                later.first, pairs.second, np.maximum(offset - shift, 0)
+            )
+            interleaved = _shares(before * self._link(pairs.second, later.second, shift), own)
+            following = self._link(pairs.second, later.first, np.maximum(shift - offset, 0))
+            both = np.where(shift < offset, interleaved, following * later_own)
+            excess = wanted * self._windows[span + shift] * (both - chance)
+            surplus += excess
+            overlaps += excess * (shift < span)
+            reach += excess * (shift < span) * shift
+        room, moment = self._cumulative[:, 2 * span - 1] - self._cumulative[:, span]
+        overlaps += chance * room
+        reach += chance * (moment - span * room)
+        return Covariances(*_shares(sums, self.windows(pairs)))
+
+    def _dependent_shifts(self, offset: Integers) -> Iterator[tuple[Integers, Floats]]:
+        """The shifts at which a word of one pair is near a word of the other, each once."""
+        farthest = self._farthest
+        for near in range(1, farthest + 1):
+            yield np.full(len(offset), near), np.ones(len(offset))
+        for near in range(max(-farthest, farthest + 1 - int(offset.max(initial=0))), farthest + 1):
+            yield np.maximum(offset + near, 1), (offset + near > farthest).astype(np.float64)
+
+    def _link(self, first: Integers, second: Integers, shift: Integers) -> Floats:
+        words = len(self._probabilities)
+        return self._links.ravel()[
+            (np.minimum(shift, self._farthest) * words + first) * words + second
+        ]
+
+    def _paths(self, chain: Chain, words: Integers) -> tuple[Floats, Floats]:
+        """Each word's probability, and how often it uses each transition."""
+        probabilities = chain.stationary[self._starts]
+        uses = np.zeros((len(words), chain.transitions.size))
+        for later in range(self._length - chain.order):
+            moves = words // chain.size**later % chain.transitions.size
+            probabilities = probabilities * chain.transitions.ravel()[moves]
+            uses[words, moves] += 1
+        return probabilities, uses.reshape(len(words), *chain.transitions.shape)
+
+    def _link_words(self, chain: Chain, words: Integers) -> Floats:
+        """``links[shift, first, second]``, up to a last shift at which words are independent."""
+        transitions = chain.transitions[self._ends]
+        successors = (words[:, None] * chain.size + np.arange(chain.size)) % len(words)
+        links, possible = [np.eye(len(words))], self._probabilities > 0
+        most = min(_FARTHEST_LINK, _LINK_ENTRIES // len(words) ** 2)
+        while len(links) < most and not np.allclose(
+            links[-1][possible], self._probabilities, rtol=_LINK_TOLERANCE, atol=0
+        ):
+            links.append(
+                sum(transitions[:, [a]] * links[-1][successors[:, a]] for a in range(chain.size))
+            )
+        return np.array([*links, np.broadcast_to(self._probabilities, links[0].shape)])
+
+    def _bridge_states(self, chain: Chain, longest: int) -> Floats:
+        """``bridges[spacing, from, to]``: the uses of each transition on the way between states.
+
+        Past twice the farthest link, a longer way adds only typical letters, which have no weight.
+        """
+        states, moves = np.arange(chain.states), np.arange(chain.transitions.size)
+        most = min(longest, _LINK_ENTRIES // (chain.states**2 * len(moves)))
+        reached, uses = np.eye(chain.states), np.zeros((chain.states, len(moves), chain.states))
+        bridges = []
+        for step in range(chain.order + most + 1):
+            if step >= chain.order:
+                bridges.append(_shares(uses, reached[:, None]).transpose(0, 2, 1))
+            uses = chain.forward(uses)
+            flows = reached[:, :, None] * chain.transitions
+            uses[states[:, None], moves, chain.successors.ravel()] += flows.reshape(
+                chain.states, -1
+            )
+            reached = chain.forward(reached)
+        return np.reshape(bridges, (-1, chain.states, chain.states, *chain.transitions.shape))
+
+
+def _shares(parts: Floats, totals: Floats) -> Floats:
+    """parts / totals, and 0 where a total is 0."""
+    return parts / np.where(totals > 0, totals, np.inf)
