@@ -15,8 +15,10 @@ def add_words_to_part(
     length: int,
     size: int,
     first: int,
+    low: _Codes,
     part: _Integers,
 ) -> None: ...
+def add_low_counts(low: _Codes, part: _Integers) -> None: ...
 def add_words_by_phase(
     codes: _Codes,
     starts: _Integers,

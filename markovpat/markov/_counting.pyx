@@ -4,11 +4,9 @@ Stretches come as their bounds in the codes, so that no inner loop has to look f
 """
 
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy
 
-from markovpat.markov._indices cimport power, reverse_complement, word_index
-
-cdef extern from "_prefetch.h" nogil:
-    void markovpat_prefetch(const void* address)
+from markovpat.markov._indices cimport power, prefetch, reverse_complement, word_index
 
 cdef enum:
     BLOCK = 2048  # Indices buffered at a time: they stay in the first-level cache.
@@ -73,10 +71,11 @@ cdef inline void _add_bases(const uint8_t* codes, Py_ssize_t letters,
 
 
 def add_words_to_part(const uint8_t[::1] codes, const int64_t[::1] starts, const int64_t[::1] ends,
-                      int length, int size, uint32_t first, int64_t[::1] part):
-    """Count the words from index ``first`` on into a part of a table too large for the caches.
+                      int length, int size, uint32_t first, uint8_t[::1] low, int64_t[::1] part):
+    """Count the words from index ``first`` on, into a part of a table too large to cache.
 
-    Indices are buffered, so that their counters can be fetched well before they are needed.
+    Counts gather in ``low``, an eighth of the size, and pass to the table 256 at a time. Indices
+    are buffered, so that their counters can be fetched well before they are needed.
     """
     cdef uint32_t buffer[2 * BLOCK + AHEAD]
     cdef uint32_t span = part.shape[0]
@@ -91,16 +90,17 @@ def add_words_to_part(const uint8_t[::1] codes, const int64_t[::1] starts, const
                                       span, buffer + held)
                 position += windows
                 if held >= BLOCK:
-                    _add_buffered(buffer, held, &part[0])
+                    _add_buffered(buffer, held, &low[0], &part[0])
                     held = 0
-        _add_buffered(buffer, held, &part[0])
+        _add_buffered(buffer, held, &low[0], &part[0])
 
 
 cdef inline Py_ssize_t _select_words(const uint8_t* codes, Py_ssize_t windows, int length,
                                      uint32_t size, uint32_t leading, uint32_t first,
                                      uint32_t span, uint32_t* selected) noexcept nogil:
     """Store the indices within the span, relative to it, with no branch to mispredict."""
-    cdef uint32_t word = <uint32_t>word_index(codes, length - 1, size), mask = 4 * leading - 1, index
+    cdef uint32_t word = <uint32_t>word_index(codes, length - 1, size)
+    cdef uint32_t index, mask = 4 * leading - 1
     cdef const uint8_t* last = codes + length - 1
     cdef Py_ssize_t position, count = 0
     if size == 4:
@@ -117,13 +117,37 @@ cdef inline Py_ssize_t _select_words(const uint8_t* codes, Py_ssize_t windows, i
     return count
 
 
-cdef inline void _add_buffered(uint32_t* buffer, Py_ssize_t held, int64_t* counts) noexcept nogil:
+cdef inline void _add_buffered(uint32_t* buffer, Py_ssize_t held, uint8_t* low,
+                               int64_t* counts) noexcept nogil:
     cdef Py_ssize_t position
+    cdef uint32_t index
     for position in range(held, held + AHEAD):
         buffer[position] = 0
     for position in range(held):
-        markovpat_prefetch(counts + buffer[position + AHEAD])
-        counts[buffer[position]] += 1
+        prefetch(low + buffer[position + AHEAD])
+        index = buffer[position]
+        low[index] += 1
+        if not low[index]:
+            counts[index] += 256
+
+
+def add_low_counts(const uint8_t[::1] low, int64_t[::1] part):
+    """Add what `add_words_to_part` has left. Runs of zeros leave the table's memory untouched."""
+    cdef const uint8_t* source = &low[0]
+    cdef int64_t* target = &part[0]
+    cdef Py_ssize_t index, run, left = low.shape[0]
+    cdef uint8_t bits
+    with nogil:
+        while left:
+            run, bits = min(left, 512), 0
+            for index in range(run):
+                bits |= source[index]
+            if bits:
+                for index in range(run):
+                    target[index] += source[index]
+            source += run
+            target += run
+            left -= run
 
 
 def add_words_by_phase(const uint8_t[::1] codes, const int64_t[::1] starts,
@@ -177,15 +201,25 @@ def reverse_complements(const uint64_t[::1] indices, int length, uint64_t[::1] p
 def merge_strands(const int64_t[::1] forward, int length, int64_t[::1] merged):
     """Give each word its own count plus its reverse complement's, and a palindrome its own.
 
-    Words go in tiles that share their middle letters, so that both strands use whole cache lines.
+    Words go in tiles that share their middle letters. A tile's partners form another tile, which
+    is copied out first, so that memory is only ever read and written in whole rows.
     """
-    cdef int edge = 2 * min(length // 2, 2)
-    cdef int shift = 2 * length - edge
-    cdef uint64_t middle, head, tail, word, partner
+    cdef int letters = min(length // 2, 3)
+    cdef int edge = 2 * letters, shift = 2 * (length - letters)
+    cdef uint64_t middle, head, tail, word, mirror, side = 1 << edge
+    cdef uint64_t flipped[64]
+    cdef int64_t tile[64][64]
     with nogil:
+        for head in range(side):
+            flipped[head] = reverse_complement(head << shift, length) & (side - 1)
         for middle in range(<uint64_t>1 << (shift - edge)):
-            for head in range(<uint64_t>1 << edge):
-                for tail in range(<uint64_t>1 << edge):
-                    word = head << shift | middle << edge | tail
-                    partner = reverse_complement(word, length)
-                    merged[word] = forward[word] + (forward[partner] if partner != word else 0)
+            mirror = reverse_complement(middle << edge | (side - 1) << shift | (side - 1), length)
+            for head in range(side):
+                memcpy(tile[head], &forward[head << shift | mirror], side * sizeof(int64_t))
+            if mirror == middle << edge:
+                for head in range(side):
+                    tile[head][flipped[head]] = 0  # A palindrome counts once.
+            for head in range(side):
+                word = head << shift | middle << edge
+                for tail in range(side):
+                    merged[word + tail] = forward[word + tail] + tile[flipped[tail]][flipped[head]]

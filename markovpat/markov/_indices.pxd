@@ -3,6 +3,10 @@
 from libc.stdint cimport uint8_t, uint64_t
 
 
+cdef extern from "_prefetch.h" nogil:
+    void prefetch "markovpat_prefetch"(const void* address)
+
+
 cdef inline uint64_t power(uint64_t size, int length) noexcept nogil:
     cdef uint64_t product = 1
     for _ in range(length):

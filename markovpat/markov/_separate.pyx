@@ -7,9 +7,10 @@ A pair's index is that of the two words written together.
 from libc.stdint cimport UINT64_MAX, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
 
-from markovpat.markov._indices cimport power, reverse_complement, word_index
+from markovpat.markov._indices cimport power, prefetch, reverse_complement, word_index
 
 cdef enum:
+    AHEAD = 24  # Windows between asking for a counter and using it.
     RECENT_BITS = 12
 
 DROPPED = UINT64_MAX  # No word has this index, and it sorts last.
@@ -87,10 +88,14 @@ def add_separate(const uint64_t[::1] indices, const int64_t[::1] windows, const 
     cdef Py_ssize_t stretch, row, first = 0
     cdef int64_t time, free, is_free
     cdef uint64_t index
+    cdef bint is_large = counts.shape[0] > 1 << 16
     with nogil:
         for stretch in range(windows.shape[0]):
             time = times[stretch]
             for row in range(first, first + windows[stretch]):
+                if is_large and row + AHEAD < indices.shape[0]:
+                    prefetch(&free_from[indices[row + AHEAD]])
+                    prefetch(&counts[indices[row + AHEAD]])
                 index = indices[row]
                 free = free_from[index]
                 is_free = free <= time  # Used in sums: a branch would often be mispredicted.

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from markovpat.errors import FormatError, LimitError, UsageError, check_choice, check_integer
-from markovpat.markov.tallies import StretchTally, WordTally
+from markovpat.markov.tallies import StretchTally, word_tally
 from markovpat.markov.windows import COUNTINGS, STRANDS, Batch, stream_batches
 from markovpat.markov.windows import check_strands as check_strands
 from markovpat.markov.word_counts import WordCounts as WordCounts
@@ -126,7 +126,7 @@ def _count_batches(
     threads: int,
 ) -> WordCounts:
     """Read, and tally whatever depends on order, in this thread, while others count the words."""
-    words = WordTally(len(alphabet), length, period, threads)
+    words = word_tally(len(alphabet), length, period, threads)
     stretches = StretchTally(len(alphabet), length, period)
     separate = None
     if counting != "overlapping":
@@ -140,14 +140,14 @@ def _count_batches(
             stretches.add(whole)
             is_small = whole.position + len(whole.piece.codes) < _SERIAL_LETTERS
             for batch in whole.split(length):
-                if is_small and not words.is_shared:
-                    words.add((batch, 0))
+                if is_small and words.parts == 1:
+                    words.add(batch, 0)
                 else:
-                    yield from words.tasks(batch)
+                    yield from ((batch, part) for part in range(words.parts))
             if separate is not None:
                 separate.add(whole)
 
-    for _ in map_in_order(words.add, tasks(), threads=threads):
+    for _ in map_in_order(lambda task: words.add(*task), tasks(), threads=threads):
         pass
     lengths, endings = stretches.total()
     counts = WordCounts(alphabet, length, words.total(), lengths, strands, endings=endings)

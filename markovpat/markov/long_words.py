@@ -92,9 +92,9 @@ def _list_windows(
             first = stop
 
     def fill(task: tuple[Batch, _Indices]) -> None:
-        (piece, starts, ends, *_), part = task
-        size = len(piece.alphabet)
-        _separate.list_windows(piece.codes, starts, ends, length, 0, size, canonical, part)
+        batch, part = task
+        size = len(batch.piece.alphabet)
+        _separate.list_windows(*batch.stretches, length, 0, size, canonical, part)
 
     for _ in map_in_order(fill, tasks(), threads=threads):
         pass

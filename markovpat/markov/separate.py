@@ -36,8 +36,7 @@ class WindowTally:
         for batch in whole.split(self._span, _PARTS):
             windows = batch.windows(self._span)
             indices = np.empty(windows.sum(), dtype=np.uint64)
-            codes = batch.piece.codes
-            _separate.list_windows(codes, batch.starts, batch.ends, *self._shape, indices)
+            _separate.list_windows(*batch.stretches, *self._shape, indices)
             if self._counting == "overlapping":
                 _separate.add_indices(indices, self.counts)
                 continue

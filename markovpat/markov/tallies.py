@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import defaultdict
 from threading import Lock, get_ident
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from markovpat.markov import _counting
 from markovpat.markov.windows import Batch
 from markovpat.markov.word_counts import Endings
+from markovpat.parallel import map_in_order
 from markovpat.sequences.stretches import Stretches, merge_counts
 
 # Up to this many words, each thread counts into a table of its own, which its cache can hold.
@@ -18,54 +20,80 @@ _CACHED_WORDS = 2**18
 _MAX_PARTS = 4
 
 
-class WordTally:
-    """Counts of overlapping words, which several threads may add to at once.
+def word_tally(size: int, length: int, period: int, threads: int) -> WordTally:
+    """Empty counts of overlapping words, which several threads may add to at once."""
+    if period > 1:
+        return _PhaseTally(size, length, period)
+    if size**length > _CACHED_WORDS:
+        return _LargeTally(size, length, min(threads, _MAX_PARTS))
+    return _SmallTally(size, length)
 
-    A large table exists only once. It is divided into parts, and every batch is a task for each
-    part, so that threads wait for memory side by side but never share a counter.
-    """
 
-    def __init__(self, size: int, length: int, period: int, threads: int) -> None:
-        self._size, self._length, self._period = size, length, period
-        self._tables: dict[int, NDArray[np.int64]] = {}
-        self.is_shared = size**length > _CACHED_WORDS
-        parts = min(threads, _MAX_PARTS) if self.is_shared and period == 1 else 1
-        self._locks = [Lock() for _ in range(parts)]
-        if self.is_shared:
-            self._table(0)
+class WordTally(Protocol):
+    """Each batch must be added once for each of the ``parts``."""
 
-    def _table(self, owner: int) -> NDArray[np.int64]:
-        if owner not in self._tables:
-            self._tables[owner] = np.zeros((self._period, self._size**self._length), np.int64)
-        return self._tables[owner]
+    parts: int
 
-    def tasks(self, batch: Batch) -> Iterator[tuple[Batch, int]]:
-        return ((batch, part) for part in range(len(self._locks)))
+    def add(self, batch: Batch, part: int) -> None: ...
+    def total(self) -> NDArray[np.int64]: ...
 
-    def add(self, task: tuple[Batch, int]) -> None:
-        batch, part = task
-        if self.is_shared:
-            with self._locks[part]:
-                self._add(batch, part, self._table(0))
-        else:
-            self._add(batch, part, self._table(get_ident()))
 
-    def _add(self, batch: Batch, part: int, table: NDArray[np.int64]) -> None:
-        stretches, shape = (batch.piece.codes, batch.starts, batch.ends), (self._length, self._size)
-        if self._period > 1:
-            phases = _phases(batch, batch.starts, self._period)
-            _counting.add_words_by_phase(*stretches, phases, *shape, table)
-        elif self.is_shared:
-            first, stop = (table.size * edge // len(self._locks) for edge in (part, part + 1))
-            _counting.add_words_to_part(*stretches, *shape, first, table[0, first:stop])
-        else:
-            _counting.add_words(*stretches, *shape, table[0])
+class _SmallTally:
+    """A table for each thread."""
+
+    parts = 1
+
+    def __init__(self, size: int, length: int) -> None:
+        self._shape = length, size
+        self._tables = defaultdict[int, NDArray[np.int64]](lambda: np.zeros(size**length, np.int64))
+
+    def add(self, batch: Batch, part: int) -> None:
+        _counting.add_words(*batch.stretches, *self._shape, self._tables[get_ident()])
 
     def total(self) -> NDArray[np.int64]:
         total, *others = self._tables.values()
-        for table in others:
-            total += table
-        return total if self._period > 1 else total[0]
+        return sum(others, total)
+
+
+class _LargeTally:
+    """One table in parts, so that threads wait for memory side by side but share no counter."""
+
+    def __init__(self, size: int, length: int, parts: int) -> None:
+        self.parts, self._shape, words = parts, (length, size), size**length
+        self._counts, self._low = np.zeros(words, dtype=np.int64), np.zeros(words, dtype=np.uint8)
+        self._spans = [slice(words * n // parts, words * (n + 1) // parts) for n in range(parts)]
+        self._locks = [Lock() for _ in range(parts)]
+
+    def add(self, batch: Batch, part: int) -> None:
+        span = self._spans[part]
+        tables = self._low[span], self._counts[span]
+        with self._locks[part]:
+            _counting.add_words_to_part(*batch.stretches, *self._shape, span.start, *tables)
+
+    def total(self) -> NDArray[np.int64]:
+        def finish(span: slice) -> None:
+            _counting.add_low_counts(self._low[span], self._counts[span])
+
+        list(map_in_order(finish, self._spans, threads=self.parts))
+        return self._counts
+
+
+class _PhaseTally:
+    """One table with a row for each phase."""
+
+    parts = 1
+
+    def __init__(self, size: int, length: int, period: int) -> None:
+        self._shape, self._lock = (length, size), Lock()
+        self._counts = np.zeros((period, size**length), dtype=np.int64)
+
+    def add(self, batch: Batch, part: int) -> None:
+        phases = _phases(batch, batch.starts, len(self._counts))
+        with self._lock:
+            _counting.add_words_by_phase(*batch.stretches, phases, *self._shape, self._counts)
+
+    def total(self) -> NDArray[np.int64]:
+        return self._counts
 
 
 def _phases(batch: Batch, positions: NDArray[np.int64], period: int) -> NDArray[np.int64]:

@@ -41,6 +41,11 @@ class Batch(NamedTuple):
     record: int
     closed: bool
 
+    @property
+    def stretches(self) -> tuple[NDArray[np.uint8], NDArray[np.int64], NDArray[np.int64]]:
+        """The first three arguments of the kernels."""
+        return self.piece.codes, self.starts, self.ends
+
     def windows(self, span: int) -> NDArray[np.int64]:
         """How many windows each stretch holds."""
         return np.maximum(self.ends - self.starts - (span - 1), 0)

@@ -44,7 +44,7 @@ def _entries(chunks: Iterable[bytes], first: int, source: str) -> Iterator[tuple
         if not entry:
             first = number
         if not line.isspace():
-            entry.append(line)
+            entry.append(line.replace("\xa0", " "))
         if line.startswith("//"):
             yield "".join(entry), first
             entry = []

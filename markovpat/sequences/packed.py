@@ -46,7 +46,10 @@ class Names(Sequence[str]):
         """Pack any names, as text on one line."""
         if isinstance(names, Names):
             return names
-        text = "".join([str(name).replace("\n", " ") + "\n" for name in names])
+        lines = [*map(str, names), ""]
+        text = "\n".join(lines)
+        if text.count("\n") >= len(lines):
+            text = "\n".join(line.replace("\n", " ") for line in lines)
         return cls(text.encode(errors="replace"))
 
     @classmethod

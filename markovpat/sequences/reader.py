@@ -67,8 +67,12 @@ def _open_chunks(file: PathLike | IO[Any]) -> Iterator[tuple[Iterator[bytes], st
     """Open a file as chunks, the first of which is large enough to tell the format from."""
     sizes = chain([max(SAMPLE_SIZE, records.PIECE_SIZE)], repeat(records.PIECE_SIZE))
     if isinstance(file, io.TextIOBase):
+        source = str(getattr(file, "name", "file object"))
         chunks = (file.read(size).encode(errors="replace") for size in sizes)
-        yield takewhile(len, chunks), str(getattr(file, "name", "file object"))
+        try:
+            yield takewhile(len, chunks), source
+        except UnicodeDecodeError:
+            raise FormatError("this is not text; open it with mode 'rb'", source) from None
     else:
         with open_input(cast(BinaryIO, file)) as (stream, source):
             yield takewhile(len, map(stream.read, sizes)), source
@@ -121,7 +125,8 @@ def _sample(chunks: Iterator[bytes], layout: Layout) -> tuple[Composition, list[
         for start in range(0, len(chunk), SAMPLE_SIZE):
             sample.add(parser.feed(chunk[start : start + SAMPLE_SIZE])[0])
             size += min(SAMPLE_SIZE, len(chunk) - start)
-            if sample.is_enough or parser.kernel.fault or size >= MAX_SAMPLE_SIZE:
+            is_faulty = parser.kernel.fault or len(parser.unused) > MAX_NAME_SIZE
+            if sample.is_enough or is_faulty or size >= MAX_SAMPLE_SIZE:
                 return sample, held
     return sample, held
 

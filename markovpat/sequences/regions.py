@@ -44,7 +44,8 @@ def read_regions(path: PathLike) -> Regions:
     is_path = isinstance(path, str | os.PathLike)
     source = os.fspath(path) if is_path else str(getattr(path, "name", "the regions"))
     chromosomes: dict[str, int] = {}
-    names, rows = [], []
+    names: list[str] = []
+    rows: list[tuple[int, ...]] = []
     for number, line in enumerate(read_text(path).split("\n"), 1):
         if _NOT_AN_INTERVAL.match(line) or (not rows and _COLUMN_TITLES.match(line)):
             continue

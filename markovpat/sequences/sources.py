@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import chain
-from typing import IO, Any, TypeAlias
+from typing import IO, Any, TypeAlias, TypeGuard
 
 from markovpat.errors import DataError, UsageError
 from markovpat.files import PathLike
@@ -75,7 +76,7 @@ SequenceSource: TypeAlias = (
 """Sequences in any form: loaded, in files, or as strings or Biopython records."""
 
 
-def _is_file(source: object) -> bool:
+def _is_file(source: object) -> TypeGuard[File]:
     return isinstance(source, str | os.PathLike) or hasattr(source, "read")
 
 
@@ -85,7 +86,7 @@ def _names_a_file(item: object) -> bool:
         return _is_file(item)
     if len(item) > 4096 or re.fullmatch(r"[ACGTUNacgtun]*", item):
         return False
-    return re.search(_FILE_NAME, item) is not None or os.path.isfile(item)  # noqa: PTH113
+    return re.search(_FILE_NAME, item) is not None or os.path.isfile(item)
 
 
 def resolve(source: SequenceSource) -> Records | SequenceFiles | Iterable[Any]:
@@ -97,7 +98,8 @@ def resolve(source: SequenceSource) -> Records | SequenceFiles | Iterable[Any]:
         return SequenceFiles(source)
     if hasattr(source, "seq") or hasattr(source, "defined"):  # One of Biopython's objects.
         return [source]
-    if isinstance(source, bytes | bytearray) or not isinstance(source, Iterable):
+    is_table = hasattr(source, "columns")  # Iterating a data frame would give its column names.
+    if is_table or isinstance(source, bytes | bytearray) or not isinstance(source, Iterable):
         raise UsageError(
             "sequences must be a path, a file object, a list of str, a dict or Biopython records, "
             f"got {type(source).__name__}"
@@ -110,7 +112,7 @@ def resolve(source: SequenceSource) -> Records | SequenceFiles | Iterable[Any]:
 
 
 def _refuse_bare_sequence(path: object) -> None:
-    if not isinstance(path, str) or os.path.exists(path):  # noqa: PTH110
+    if not isinstance(path, str) or os.path.exists(path):
         return
     shown = path if len(path) <= 24 else path[:20] + "..."
     if path.startswith((">", "@")) and "\n" in path:
@@ -139,7 +141,7 @@ def is_regular_file(file: File) -> bool:
     if not isinstance(file, str | os.PathLike):
         return False
     path = os.fspath(file)
-    return path != "-" and not path.startswith("/dev/std") and os.path.isfile(path)  # noqa: PTH113
+    return path != "-" and not path.startswith("/dev/std") and os.path.isfile(path)
 
 
 def start(
@@ -206,7 +208,7 @@ def relabel(loaded: Records, alphabet: Alphabet | None, mask_lowercase: bool) ->
     if alphabet is None or alphabet == loaded.alphabet:
         return loaded
     _check_same_codes(loaded.alphabet, alphabet)
-    return Records(**records.state(loaded) | {"alphabet": alphabet})
+    return replace(Records(**records.state(loaded)), alphabet=alphabet)
 
 
 def _check_same_codes(found: Alphabet, wanted: Alphabet) -> None:
@@ -224,7 +226,7 @@ def separate_files(source: StartedSource, groups: int) -> list[SequenceFiles]:
         return []
     if len(files.paths) < 2 or not can_reread(files):
         return []
-    paths = [os.path.abspath(path) for path in files.paths]  # noqa: PTH100
+    paths = [os.path.abspath(path) for path in files.paths]
     step = -(-len(paths) // groups)
     return [
         SequenceFiles(paths[first : first + step], files.alphabet, files.mask_lowercase)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import islice
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -33,18 +34,14 @@ def read_strings(items: Iterable[Any], encoding: Encoding) -> Iterator[Records]:
 
 
 def _batches(items: Iterable[Any]) -> Iterator[tuple[Names, list[str]]]:
-    """Group the items by about a piece's worth of letters, with no Python step per string."""
+    """Group the items by about a piece's worth of letters."""
     items, count, step = iter(items), 0, 1
     names: list[bytes] = []
     texts: list[str] = []
     size = 0
     while group := list(islice(items, step)):
-        if set(map(type, group)) == {str}:
-            names.append(Names.numbered(count + 1, len(group)).lines)
-        else:
-            pairs = [_unpack(item, number) for number, item in enumerate(group, count + 1)]
-            names.append(Names.of(name for name, _ in pairs).lines)
-            group = [text for _, text in pairs]
+        group_names, group = _unpack_all(group, count + 1)
+        names.append(group_names.lines)
         texts += group
         added = sum(map(len, group)) + len(group)
         count, size = count + len(group), size + added
@@ -54,6 +51,17 @@ def _batches(items: Iterable[Any]) -> Iterator[tuple[Names, list[str]]]:
             names, texts, size = [], [], 0
     if texts:
         yield Names(b"".join(names)), texts
+
+
+def _unpack_all(items: list[Any], first: int) -> tuple[Names, list[str]]:
+    """The names and the letters of items, with no Python step for each if they are plain str."""
+    kinds = set(map(type, items))
+    if kinds == {str}:
+        return Names.numbered(first, len(items)), items
+    is_named = kinds == {tuple} and set(map(len, items)) == {2}
+    if not is_named or set(map(type, map(itemgetter(1), items))) != {str}:
+        items = [_unpack(item, number) for number, item in enumerate(items, first)]
+    return Names.of(map(itemgetter(0), items)), list(map(itemgetter(1), items))
 
 
 def _unpack(item: Any, number: int) -> tuple[object, str]:

@@ -164,6 +164,20 @@ def test_sorting_and_tables_agree_on_a_genome(ecoli, counting):
     assert np.array_equal(counts, table[words])
 
 
+@pytest.mark.parametrize("length", range(1, 10))
+def test_strands_merge_at_every_length(ecoli, length):
+    counts = mp.count_words(ecoli, length, strands="both")
+    words = np.arange(4**length)
+    partners = reverse_complements(words, length)
+    expected = counts.forward + counts.forward[partners] * (partners != words)
+    assert np.array_equal(counts, expected)
+
+
+def test_large_tables_carry_counts_past_a_byte():
+    counts = mp.count_words(["A" * 1009 + "C" + "T" * 265], 10)
+    assert (counts["A" * 10], counts["T" * 10], counts.forward.sum()) == (1000, 256, 1266)
+
+
 def test_published_counts_of_e_coli(examples):
     counts = mp.count_words(examples / "ecoli-k12.fa.gz", 12)
     assert counts.shorter(8)["GCTGGTGG"] == 499
