@@ -55,15 +55,20 @@ class PlainPattern(NamedTuple):
         return [(latest[end], end) for end in sorted(latest)]
 
     def sites(self, record, letters, counting="overlapping", circular=False, phase=None):
-        spans = self.spans(record, letters, circular)
         if counting == "non-overlapping":
-            kept = []
-            for start, end in spans:
-                if not kept or start >= kept[-1][1]:
-                    kept.append((start, end))
-            spans = [span for span in kept if span[1] <= kept[0][0] + len(record)]
+            longest = max(len(classes) for _, classes, _ in self.shapes())
+            onwards = (record * longest)[: longest - 1] if circular else ""
+            spans = []
+            for start, end in self.spans(record + onwards, letters):
+                if len(record) > start >= (spans[-1][1] if spans else 0):
+                    spans.append((start, end))
+        else:
+            spans = self.spans(record, letters, circular)
+            spans = [
+                (start % len(record), start % len(record) + end - start) for start, end in spans
+            ]
         if phase is not None:
-            spans = [span for span in spans if span[0] % len(record) % 3 == phase]
+            spans = [span for span in spans if span[0] % 3 == phase]
         return spans[:1] if counting == "presence" else spans
 
     def count(self, records, letters, **mode):

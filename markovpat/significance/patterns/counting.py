@@ -31,7 +31,7 @@ class Mode(NamedTuple):
 
 
 class Sites(NamedTuple):
-    """Matches that count, by record and place in it. One through the origin starts below 0."""
+    """Matches that count, by record and offset. One through the origin ends past its record."""
 
     records: NDArray[np.int64]
     starts: NDArray[np.int64]
@@ -52,10 +52,13 @@ class Search:
 
     def __post_init__(self) -> None:
         self._codes, self._starts = self.sequences.codes, self.sequences.starts
-        self._lead = 0
+        self._lead = self._trail = 0
         if self.mode.circular:
-            self._lead = max(pattern.longest for pattern in self.patterns) - 1
-            self._codes, self._starts = _unrolled(self.sequences, self._lead)
+            # A search for disjoint matches sets out from the origin, as it does for word tables.
+            extra = max(pattern.longest for pattern in self.patterns) - 1
+            disjoint = self.mode.counting == "non-overlapping"
+            self._lead, self._trail = (0, extra) if disjoint else (extra, 0)
+            self._codes, self._starts = _unrolled(self.sequences, self._lead, self._trail)
 
     def totals(self) -> NDArray[np.int64]:
         """Each pattern's count."""
@@ -77,10 +80,28 @@ class Search:
 
     def sites(self) -> Iterator[tuple[int, Sites]]:
         """A pattern's index with some of its sites, which come in order for each pattern."""
-        selectors = [_Selector(self._starts, self._lead, self.mode) for _ in self.patterns]
+        free = [0] * len(self.patterns)
         for batch, found in self._map(Matcher.find):
             for index, matches in enumerate(found, batch.start):
-                yield index, selectors[index].select(matches)
+                sites, free[index] = self._select(matches, free[index])
+                yield index, sites
+
+    def _select(self, matches: Matches, free: int) -> tuple[Sites, int]:
+        """The matches that count if none may start before ``free``, and its next value."""
+        (starts, ends, branches), (counting, _, phase) = matches, self.mode
+        records = np.searchsorted(self._starts, starts, side="right") - 1
+        origins, stops = self._starts[records] + self._lead, self._starts[records + 1] - 1
+        lengths = stops - self._trail - origins
+        kept = (ends > origins) & (starts < origins + lengths)
+        offsets = (starts - origins) % lengths
+        if counting == "non-overlapping":
+            kept[kept], free = _disjoint(starts[kept], ends[kept], free)
+        if phase is not None:
+            kept &= offsets % 3 == phase
+        if counting == "presence":  # As if a match took up the rest of its record.
+            kept[kept], free = _disjoint(starts[kept], stops[kept], free)
+        columns = records, offsets, offsets + ends - starts, branches
+        return Sites(*(column[kept] for column in columns)), free
 
     def _map(self, search: Callable[[Matcher, Piece], Result]) -> Iterator[tuple[slice, Result]]:
         matchers = [(batch, Matcher(self.patterns[batch])) for batch in batches(self.patterns)]
@@ -99,57 +120,20 @@ def _run(
     return batch, search(matcher, piece)
 
 
-def _unrolled(sequences: Sequences, lead: int) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
-    """Codes and starts with each circle preceded by the letters that lead up to its origin."""
+def _disjoint(
+    starts: NDArray[np.int64], ends: NDArray[np.int64], free: int
+) -> tuple[NDArray[np.bool_], int]:
+    kept = np.empty(len(starts), np.bool_)
+    _matching.keep_disjoint(starts, ends, free, kept.view(np.uint8))
+    return kept, int(ends[kept].max(initial=free))
+
+
+def _unrolled(
+    sequences: Sequences, lead: int, trail: int
+) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
+    """Codes and starts, with each circle read on for so many letters before it and after it."""
     firsts, lengths = sequences.starts[:-1, None], sequences.lengths[:, None]
-    leads = sequences.codes[firsts + np.arange(-lead, 0) % np.maximum(lengths, 1)]
-    codes = np.insert(sequences.codes, np.repeat(firsts, lead), leads.ravel())
-    return codes, sequences.starts + lead * np.arange(len(sequences.starts))
-
-
-class _Selector:
-    """Applies a mode to one pattern's matches, which it is given in order, a piece at a time."""
-
-    def __init__(self, starts: NDArray[np.int64], lead: int, mode: Mode) -> None:
-        self._starts, self._lead, self._mode = starts, lead, mode
-        self._free = 0
-        # The last record in which a match through the origin was kept, and where that starts.
-        self._wrapped = np.array([[-1], [0]])
-
-    def select(self, matches: Matches) -> Sites:
-        starts, ends, branches = matches
-        records = np.searchsorted(self._starts, starts, side="right") - 1
-        origins = self._starts[records] + self._lead
-        stops = self._starts[records + 1] - 1
-        kept = ends > origins
-        counting, circular, phase = self._mode
-        if counting == "non-overlapping":
-            kept[kept] = self._disjoint(starts[kept], ends[kept])
-            if circular:
-                wraps = kept & (starts < origins)
-                kept &= self._before_wrap(records, ends, wraps, starts + stops - origins)
-        if phase is not None:
-            kept &= (starts - origins) % (stops - origins) % 3 == phase
-        if counting == "presence":  # As if a match took up the rest of its record.
-            kept[kept] = self._disjoint(starts[kept], stops[kept])
-        origins = origins[kept]
-        return Sites(records[kept], starts[kept] - origins, ends[kept] - origins, branches[kept])
-
-    def _disjoint(self, starts: NDArray[np.int64], ends: NDArray[np.int64]) -> NDArray[np.bool_]:
-        kept = np.empty(len(starts), np.bool_)
-        _matching.keep_disjoint(starts, ends, self._free, kept.view(np.uint8))
-        self._free = ends[kept].max(initial=self._free)
-        return kept
-
-    def _before_wrap(
-        self,
-        records: NDArray[np.int64],
-        ends: NDArray[np.int64],
-        wraps: NDArray[np.bool_],
-        starts_a_turn_later: NDArray[np.int64],
-    ) -> NDArray[np.bool_]:
-        """Which matches leave alone the letters of their circle's match through the origin."""
-        wrapped = np.hstack([self._wrapped, [records[wraps], starts_a_turn_later[wraps]]])
-        self._wrapped = wrapped[:, -1:]
-        record, limit = wrapped[:, np.searchsorted(wrapped[0], records, side="right") - 1]
-        return (record != records) | (ends <= limit)
+    offsets = np.arange(-lead, trail)
+    letters = sequences.codes[firsts + offsets % np.maximum(lengths, 1)]
+    codes = np.insert(sequences.codes, (firsts + lengths * (offsets >= 0)).ravel(), letters.ravel())
+    return codes, sequences.starts + len(offsets) * np.arange(len(sequences.starts))

@@ -25,7 +25,9 @@ MAX_NODES = 100_000
 MAX_CELLS = 2**23
 """The most nodes times model states in one lattice, each of which holds a probability."""
 
-_MAX_PAIRED_NODES = 2_000
+MAX_PAIRED_NODES = 2_000
+"""The most nodes in a lattice that can give the variance as well as the mean."""
+
 _MAX_PAIRS = 2**19
 _MATCHED = -1
 
@@ -108,7 +110,7 @@ class Lattice:
         """
         nodes, size = self.children.shape
         room = min(MAX_CELLS // chain.states, _MAX_PAIRS, nodes * (nodes + 1) + size)
-        if nodes > min(_MAX_PAIRED_NODES, room):
+        if nodes > min(MAX_PAIRED_NODES, room):
             return None
         numbers = np.full((nodes, nodes), -1, np.int32)
         members, children = np.empty((room, 2), np.int32), np.empty((room, size), np.int32)
@@ -132,7 +134,7 @@ def split_into_lattices(pattern: Pattern, chain: Chain) -> list[tuple[Pattern, L
         if lattice is None:
             waiting += (halves := _halves(part))
             # Failing takes as long as building, so the parts get less room than the whole.
-            limit = min(limit, max(_MAX_PAIRED_NODES, pattern.longest * (pattern.mismatches + 2)))
+            limit = min(limit, max(MAX_PAIRED_NODES, pattern.longest * (pattern.mismatches + 2)))
         else:
             parts.append((part, lattice))
             nodes += len(lattice.depths)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from markovpat.errors import FormatError, UsageError
 from markovpat.files import read_text
@@ -14,9 +14,9 @@ from markovpat.significance.patterns.pattern import Pattern
 from markovpat.significance.patterns.syntax import parse_pattern
 
 PatternSource: TypeAlias = (
-    str | os.PathLike[str] | Mapping[str, str] | Iterable[str | os.PathLike[str]]
+    str | os.PathLike[str] | Mapping[str, str] | Iterable[str | tuple[str, str] | os.PathLike[str]]
 )
-"""A pattern, a ``Path`` to a file of patterns, a list of these, or patterns by name."""
+"""A pattern; a ``Path`` to a file of them; a list of these or of (name, pattern); or a dict."""
 
 _PATTERN_HEADING = re.compile(
     r"(recognition|restriction)?[ _.-]?(pattern|site|sequence|seq|motif|word|consensus)s?", re.I
@@ -46,16 +46,16 @@ def named_patterns(
     source: PatternSource, alphabet: Alphabet, mismatches: int = 0
 ) -> list[tuple[str, Pattern]]:
     """Parse patterns in the order given. One with no name gets an empty one."""
-    if isinstance(source, Mapping):
-        named = [(str(name), parse_pattern(source[name], alphabet, mismatches)) for name in source]
-    else:
-        named = []
-        single = isinstance(source, str | bytes) or not isinstance(source, Iterable)
-        for item in [source] if single else source:
-            if isinstance(item, os.PathLike):
-                named += _read_patterns(os.fspath(item), alphabet, mismatches)
-            else:
-                named.append(("", parse_pattern(item, alphabet, mismatches)))
+    items: Iterable[Any] = [source]
+    if isinstance(source, Iterable) and not isinstance(source, str | bytes):
+        items = source.items() if isinstance(source, Mapping) else source
+    named = []
+    for item in items:
+        if isinstance(item, os.PathLike):
+            named += _read_patterns(os.fspath(item), alphabet, mismatches)
+        else:
+            name, text = item if isinstance(item, tuple) and len(item) == 2 else ("", item)
+            named.append((str(name), parse_pattern(text, alphabet, mismatches)))
     if not named:
         raise UsageError("give at least one pattern")
     return named

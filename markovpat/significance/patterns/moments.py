@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,9 +10,9 @@ import numpy as np
 
 from markovpat.arrays import Floats
 from markovpat.markov.chain import Chain
-from markovpat.sequences.stretches import Stretches
 from markovpat.significance.patterns import _lattice
 from markovpat.significance.patterns.lattice import Lattice, Nodes
+from markovpat.significance.patterns.layout import Layout
 
 
 class CountMoments(NamedTuple):
@@ -21,25 +22,12 @@ class CountMoments(NamedTuple):
     variance: float
     gradient: Floats
 
-
-class Windows:
-    """How many windows of each length some stretches hold. Each stretch starts in phase 0."""
-
-    def __init__(self, stretches: Stretches, period: int) -> None:
-        self._stretches, self._period = stretches, period
-        self._table = np.empty((0, period))
-
-    def by_phase(self, longest: int) -> Floats:
-        """``windows[length, phase of the first letter]``, for lengths up to ``longest``."""
-        table = self._table
-        if len(table) <= longest:
-            self._table = table = np.array([self._row(length) for length in range(2 * longest + 1)])
-        return table[: longest + 1]
-
-    def _row(self, length: int) -> Floats:
-        each = self._stretches.windows_each(length)
-        later = np.arange(self._period - 1, -1, -1)[:, None]
-        return ((each + later) // self._period @ self._stretches.counts).astype(float)
+    @classmethod
+    def total(cls, parts: Iterable[CountMoments]) -> CountMoments:
+        """The moments of a sum of independent counts."""
+        means, variances, gradients = zip(*parts, strict=True)
+        shares = np.array(means) / (sum(means) or 1)
+        return cls(sum(means), sum(variances), np.tensordot(shares, gradients, 1))
 
 
 class Occurrences:
@@ -73,17 +61,31 @@ class Occurrences:
         """P(a match ends at a given place), far from the start of a stretch."""
         return float(self.endings.sum())
 
-    def mean(self, windows: Windows) -> tuple[float, Floats]:
+    def mean(self, layout: Layout) -> tuple[float, Floats]:
         """The expected count in some stretches, and the gradient of its logarithm."""
-        counts = windows.by_phase(self.lattice.lengths[-1])[self.lattice.lengths]
+        lengths = self.lattice.lengths
+        counts = layout.windows(lengths[-1], self.chain.period)[lengths]
         # Near the start of a stretch only the shorter matches fit. Each length is all the room
         # there is at one place in each stretch, and the longest has room at the other places.
         places = np.zeros_like(counts)
         places[:-1, 0], places[-1] = -np.diff(counts.sum(axis=1)), counts[-1]
-        return self.weighted_mean(places)
+        return self._mean_over(places)
 
-    def weighted_mean(self, places: Floats) -> tuple[float, Floats]:
-        """The same, for ``places[length, phase]`` where a match has that much room to end."""
+    def closing_moments(self, layout: Layout) -> CountMoments:
+        """The moments of the number of stretches whose last letter ends a match."""
+        lengths, chain, stretches = self.lattice.lengths, self.chain, layout.stretches
+        fits = stretches.lengths >= lengths[0]
+        room = np.minimum(stretches.lengths[fits], lengths[-1])
+        places = np.zeros((len(lengths), chain.period))
+        phases = (stretches.lengths[fits] - room) % chain.period
+        np.add.at(places, (room - lengths[0], phases), stretches.counts[fits])
+        expected, gradient = self._mean_over(places)
+        chances = self.arrivals[self.lattice.matched] * chain.stationary * chain.period
+        chances = chances.reshape(*places.shape, -1).sum(axis=-1)
+        return CountMoments(expected, float((places * chances * (1 - chances)).sum()), gradient)
+
+    def _mean_over(self, places: Floats) -> tuple[float, Floats]:
+        """``places[length, phase]`` may end a match, with so many letters from that phase on."""
         chain, lattice = self.chain, self.lattice
         weights = chain.period * np.repeat(places, chain.contexts, axis=1)
         completions = lattice.completions(chain, weights * chain.stationary)
@@ -96,19 +98,21 @@ class Occurrences:
         gradient = uses * chain.transitions + chain.stationary_gradient(from_start)
         return expected, gradient / expected
 
-    def moments(self, windows: Windows, paired: Nodes) -> CountMoments:
+    def moments(self, layout: Layout, paired: Nodes) -> CountMoments:
         """The moments of the overlapping count, given what `Lattice.paired` returns."""
-        expected, gradient = self.mean(windows)
+        expected, gradient = self.mean(layout)
         if expected == 0:
             return CountMoments(0.0, 0.0, gradient)
         covariances = self._covariances(paired)
         # Two matches a lag apart need a window of that lag plus the earlier one's length.
-        length = self._usual_length()
-        room = windows.by_phase(length + len(covariances))[length:-1].sum(axis=1)
+        length = self.usual_length
+        room = layout.windows(length + len(covariances), self.chain.period)[length:-1].sum(axis=1)
         alone = expected * covariances[0] / self.probability
         return CountMoments(expected, max(alone + 2 * room[1:] @ covariances[1:], 0.0), gradient)
 
-    def _usual_length(self) -> int:
+    @property
+    def usual_length(self) -> int:
+        """The mean length of the shortest match at an end, rounded."""
         within = self.arrivals[self.lattice.matched] @ self.chain.stationary
         return round(self.lattice.lengths @ np.diff(within, prepend=0) / within[-1])
 

@@ -1,4 +1,4 @@
-"""A parsed pattern: alternatives made of letter classes, each repeated a bounded number of times."""
+"""A parsed pattern: alternatives made of letter classes, each with bounds on its repeats."""
 
 from __future__ import annotations
 
@@ -88,6 +88,11 @@ class Pattern:
     alphabet: Alphabet
     mismatches: int = 0
 
+    @property
+    def label(self) -> str:
+        """The text for tables: in upper case as words are, but for PROSITE's x."""
+        return self.text if "x" in self.text else self.text.upper()
+
     @cached_property
     def shortest(self) -> int:
         """The length of the shortest match."""
@@ -116,6 +121,33 @@ class Pattern:
             sum(least for letters, least, _ in branch.elements if letters != any_letter)
             for branch in self.branches
         )
+
+    @property
+    def span(self) -> int:
+        """The most letters from a match's first informative letter to its last."""
+        return max(
+            branch.longest
+            - sum(
+                branch.elements[end].most
+                for end in {0, len(branch.elements) - 1}
+                if branch.elements[end].letters == self.any_letter
+            )
+            for branch in self.branches
+        )
+
+    @cached_property
+    def word(self) -> int | None:
+        """The index of the pattern's only word, if it is a plain word."""
+        (elements, at_start, at_end), *others = self.branches
+        if others or at_start or at_end or self.mismatches:
+            return None
+        index, size = 0, len(self.alphabet)
+        for letters, least, most in elements:
+            if least != most or letters.bit_count() > 1:
+                return None
+            for _ in range(least):
+                index = index * size + letters.bit_length() - 1
+        return index
 
     def with_branches(self, branches: Iterable[Branch]) -> Pattern:
         """The pattern with other alternatives, each kept once."""

@@ -7,9 +7,9 @@ comes before them, and brackets that hold letters make a class or a group.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import product
+from itertools import groupby, product
 from typing import NoReturn
 
 from markovpat.errors import LimitError, PatternError, UsageError
@@ -51,7 +51,11 @@ def parse_pattern(text: str, alphabet: Alphabet, mismatches: int = 0) -> Pattern
     if not isinstance(text, str):
         raise UsageError(f"a pattern must be a string, got {text!r}")
     text = text.strip()
-    branches = _Parser(text, alphabet).pattern()
+    classes = _classes(alphabet)
+    if 0 < len(text) <= MAX_LENGTH and "." not in text and all(map(classes.__contains__, text)):
+        branches = [_plain_branch(map(classes.__getitem__, text))]
+    else:
+        branches = _Parser(text, alphabet).pattern()
     pattern = Pattern(text, tuple(dict.fromkeys(branches)), alphabet, mismatches)
     if mismatches and mismatches >= pattern.informative_letters:
         raise UsageError(
@@ -59,6 +63,12 @@ def parse_pattern(text: str, alphabet: Alphabet, mismatches: int = 0) -> Pattern
             f"{mismatches} mismatches it would match everywhere; allow fewer"
         )
     return pattern
+
+
+def _plain_branch(classes: Iterable[int]) -> Branch:
+    """The branch of bare letters and codes, which most patterns are. It needs no grammar."""
+    runs = [(letters, len(list(run))) for letters, run in groupby(classes)]
+    return Branch(tuple([Element(letters, length, length) for letters, length in runs]))
 
 
 @cache

@@ -4,17 +4,21 @@ import numpy as np
 import pytest
 from support.patterns import enumerated_law, mean_and_variance, random_model, random_pattern
 
+import markovpat as mp
 from markovpat.markov.chain import Chain
-from markovpat.sequences.stretches import Stretches
 from markovpat.significance.patterns.lattice import Lattice
-from markovpat.significance.patterns.moments import Occurrences, Windows
+from markovpat.significance.patterns.layout import Layout
+from markovpat.significance.patterns.moments import Occurrences
 from markovpat.significance.patterns.syntax import parse_pattern
 
 
-def lattice_moments(pattern, chain, stretches, phase=None):
+def lattice_moments(pattern, chain, layout, phase=None):
     lattice = Lattice.build(pattern, 10_000)
-    windows = Windows(stretches, chain.period)
-    return Occurrences(lattice, chain, phase).moments(windows, lattice.paired(chain))
+    return Occurrences(lattice, chain, phase).moments(layout, lattice.paired(chain))
+
+
+def layout_of(lengths):
+    return Layout.of(mp.Sequences(["A" * length for length in lengths], alphabet="dna"))
 
 
 def parsed(plain, model):
@@ -26,7 +30,7 @@ def test_the_mean_equals_enumeration(seed):
     model = random_model(seed, "AB", seed % 3, period=3 if seed % 2 else 1)
     plain = random_pattern(Random(seed), "AB", mismatches=seed % 4 == 0)
     expected, _ = mean_and_variance(enumerated_law(plain, model, [3, 8]))
-    moments = lattice_moments(parsed(plain, model), model.chain, Stretches.from_lengths([3, 8]))
+    moments = lattice_moments(parsed(plain, model), model.chain, layout_of([3, 8]))
     assert moments.expected == pytest.approx(expected, rel=1e-9)
 
 
@@ -35,7 +39,7 @@ def test_the_variance_of_a_fixed_length_equals_enumeration(seed):
     model = random_model(seed, "AB", seed % 3)
     plain = random_pattern(Random(seed), "AB", size=5, gaps=False)
     _, variance = mean_and_variance(enumerated_law(plain, model, [6, 9]))
-    moments = lattice_moments(parsed(plain, model), model.chain, Stretches.from_lengths([6, 9]))
+    moments = lattice_moments(parsed(plain, model), model.chain, layout_of([6, 9]))
     assert moments.variance == pytest.approx(variance, rel=1e-9)
 
 
@@ -43,10 +47,10 @@ def test_the_variance_of_a_fixed_length_equals_enumeration(seed):
 def test_the_gradient_equals_finite_differences(seed):
     model = random_model(seed, "ACGT", seed % 3, period=3 if seed % 2 else 1)
     pattern, chain = parsed(random_pattern(Random(seed), "ACGT"), model), model.chain
-    stretches = Stretches.from_lengths([5, 40])
+    layout = layout_of([5, 40])
     step = np.random.default_rng(seed).normal(0, 1e-6, chain.transitions.shape)
     step -= (step * chain.transitions).sum(axis=1, keepdims=True)
     moved = Chain(chain.transitions * (1 + step), chain.order, chain.period)
-    before, after = (lattice_moments(pattern, each, stretches) for each in (chain, moved))
+    before, after = (lattice_moments(pattern, each, layout) for each in (chain, moved))
     change = np.log(after.expected / before.expected)
     assert change == pytest.approx((before.gradient * step).sum(), rel=1e-3)
