@@ -130,6 +130,5 @@ def _text(scan: Scan, writer: HitWriter, arguments: Namespace) -> Iterator[bytes
         for start in range(0, len(table), BLOCK_ROWS):
             yield writer.rows(table[start : start + BLOCK_ROWS])
     else:
-        hits = scan.hits()
-        yield writer.header(scan.scanner.table(next(hits)))
-        yield from scan.map_tables(writer.rows, hits)
+        yield writer.header(scan.scanner.table(scan.no_hits()))
+        yield from scan.map_tables(writer.rows, scan.hits())

@@ -1,13 +1,15 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from markovpat.arrays import Floats, Integers
+
 def loss_tail(
     losses: NDArray[np.int32],
-    transitions: NDArray[np.float64],
-    successors: NDArray[np.int32],
-    start: NDArray[np.float64],
-    work: NDArray[np.float64],
-    tail: NDArray[np.float64],
+    transitions: Floats,
+    successors: Integers,
+    start: Floats,
+    work: Floats,
+    tail: Floats,
 ) -> None: ...
 def read_sites(
     codes: NDArray[np.uint8],

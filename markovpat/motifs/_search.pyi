@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-HAS_AVX2: bool
+HAS_VECTORS: bool
 
 def fill_tables(
     losses: NDArray[np.int32],

@@ -7,12 +7,12 @@ slack. A window whose bytes add up to 255 cannot be a hit, and the few others ar
 The sequence is taken in tiles that stay in the cache while every matrix passes over them.
 """
 
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint64_t
 from libc.string cimport memset
 
 
 cdef extern from "sieve.h" nogil:
-    bint markovpat_has_avx2()
+    bint sieve_has_vectors()
     int sieve_in_vectors(
         const uint8_t *symbols, const uint8_t *breaks, int windows,
         const uint8_t *tables, int steps, int stride, int32_t *survivors,
@@ -25,8 +25,11 @@ cdef enum:
     SYMBOLS = 16
     SATURATED = 255
     BREAK = 255
+    LANES = 7
+    LANE_BITS = 9
+    LANE_LIMIT = 64
 
-HAS_AVX2 = markovpat_has_avx2()
+HAS_VECTORS = sieve_has_vectors()
 
 
 def fill_tables(
@@ -75,21 +78,35 @@ cdef int sieve_plainly(
     const uint8_t *symbols, const uint8_t *breaks, int windows,
     const uint8_t *tables, int steps, int stride, int32_t *survivors,
 ) noexcept nogil:
-    """List the windows whose look-ups add up to less than 255, and return how many there are."""
-    cdef uint32_t[TILE] sums
-    cdef int window, index, step, found = windows, kept
-    cdef uint32_t total
-    for window in range(windows):
-        survivors[window], sums[window] = window, breaks[window]
-    # Most windows go at the first steps. Dropping them takes no branch, which would be a guess.
-    for step in range(steps):
-        kept = 0
-        for index in range(found):
-            window = survivors[index]
-            total = sums[index] + tables[SYMBOLS * step + symbols[window + step * stride]]
-            survivors[kept], sums[kept] = window, total
-            kept += total < SATURATED
-        found = kept
+    """List the windows whose look-ups may add up to less than 255, and return their number.
+
+    One 64-bit word holds the running sums of seven windows at different steps, so that a shift and
+    an addition advance them all. Each has nine bits, for which the look-ups give up their last two.
+    """
+    cdef uint16_t[TILE + OVERHANG] sums
+    cdef uint64_t[SYMBOLS] packed
+    cdef uint64_t older, newer, entry
+    cdef int group, step, symbol, index, found = 0, delay = (LANES - 1) * stride
+    cdef const uint8_t *ahead
+    for index in range(windows):
+        sums[delay + index] = breaks[index]
+    for group in range((steps + LANES - 1) // LANES):
+        memset(packed, 0, sizeof(packed))
+        for step in range(group * LANES, min(steps, (group + 1) * LANES)):
+            for symbol in range(SYMBOLS):
+                entry = tables[SYMBOLS * step + symbol]
+                entry = LANE_LIMIT if entry == SATURATED else entry >> 2
+                packed[symbol] |= entry << (1 + LANE_BITS * (step % LANES))
+        ahead, older, newer = symbols + group * LANES * stride, 0, 0
+        memset(sums, 0, delay * sizeof(uint16_t))
+        for index in range(windows + delay):
+            entry = ((older if stride == 2 else newer) << LANE_BITS) + packed[ahead[index]]
+            older, newer = newer, entry
+            sums[index] += <uint16_t>(entry >> (64 - LANE_BITS))
+    for index in range(windows):
+        if sums[delay + index] < LANE_LIMIT:
+            survivors[found] = index
+            found += 1
     return found
 
 

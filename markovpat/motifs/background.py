@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
+import math
+import os
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from markovpat.errors import UsageError
+from markovpat.errors import LimitError, UsageError, check_integer
 from markovpat.markov.fitting import add_reverse_strand
 from markovpat.markov.model import MarkovModel
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+    from markovpat.files import PathLike
     from markovpat.markov.word_counts import WordCounts
     from markovpat.sequences.alphabet import Alphabet
 
 # Without them, a short sequence that is mostly a site would make that site look ordinary.
 PRIOR_LETTERS = 100
+MAX_CONTEXTS = 4**6  # A p-value table has a row for each.
 
 
 def letter_frequencies(background: MarkovModel) -> NDArray[np.float64]:
@@ -63,3 +67,32 @@ def check_background(background: object) -> MarkovModel:
         letter = background.alphabet.letters[frequencies.argmin()]
         raise UsageError(f"the background never gives the letter {letter}; give it a frequency")
     return background
+
+
+def given_background(
+    background: MarkovModel | PathLike | None, order: int | None, alphabet: Alphabet
+) -> MarkovModel | None:
+    """The model that a ``background`` option names, or None if one of ``order`` is to be fitted."""
+    if background is None:
+        _check_order(0 if order is None else order, alphabet)
+        return None
+    if isinstance(background, str | os.PathLike):
+        from markovpat.motifs.formats.background import read_background
+
+        background = uniform(alphabet) if background == "uniform" else read_background(background)
+    model = check_background(background)
+    if order not in (None, model.order):
+        raise UsageError(f"the background has order {model.order}, not {order}; leave order out")
+    if not model.alphabet.shares_codes(alphabet):
+        raise UsageError(f"the background is {model.alphabet}, but {alphabet} is needed")
+    _check_order(model.order, alphabet)
+    return model
+
+
+def _check_order(order: int, alphabet: Alphabet) -> None:
+    highest = int(math.log(MAX_CONTEXTS + 0.5, len(alphabet)))
+    if check_integer("order", order) > highest:
+        raise LimitError(
+            f"a background has at most {MAX_CONTEXTS:,} contexts (MAX_CONTEXTS), which is "
+            f"order {highest} on {len(alphabet)} letters; got order {order}"
+        )

@@ -8,7 +8,7 @@ drawn from among the hits, with a fixed seed, and the chance of a second hit aft
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -26,6 +26,15 @@ if TYPE_CHECKING:
 
 MAX_ENRICHMENT_CELLS = 1 << 25  # Positions times contexts times distinct scores, for one strand.
 _DRAWS = 4096
+
+
+class HitMoments(NamedTuple):
+    """As in ``significance.scoring.Moments``. ``growth`` is the last row of its clumps."""
+
+    expected: float
+    variance: float
+    estimation: float
+    growth: float
 
 
 class _Strand:
@@ -76,21 +85,22 @@ def check_size(name: str, width: int, slack: int, chain: Chain) -> None:
 
 def hit_moments(
     matrices: Sequence[NDArray[np.int32]], slack: int, null: Null, stretches: Stretches
-) -> tuple[float, float, float]:
-    """The mean and variance of the hits of some matrices of one width, and the mean's v.
-
-    v is the variance of the logarithm of the estimated mean, times the training windows.
-    """
+) -> HitMoments:
+    """The moments of the total hits of some matrices of one width."""
     chain = null.model.chain
     strands = [_Strand(matrix, slack, chain) for matrix in matrices]
     rate, width = sum(strand.probability for strand in strands), len(matrices[0]) if strands else 0
     if not rate:
-        return 0.0, 0.0, 0.0
+        return HitMoments(0, 0, 0, 0)
     gradients, ends = zip(*(strand.gradient_and_ends() for strand in strands), strict=True)
-    covariances = np.sum([strand.overlaps(strands) for strand in strands], axis=0) - rate**2
+    overlaps = np.sum([strand.overlaps(strands) for strand in strands], axis=0)
+    covariances = overlaps - rate**2
     # Windows that share no letter still covary, through the chain's memory.
     distant = sum(ends) @ chain.poisson(sum(strand.after_state for strand in strands))
     pairs = np.array([stretches.windows(width + shift) for shift in range(width + 1)], dtype=float)
     variance = pairs[0] * covariances[0] + 2 * pairs[1:] @ np.append(covariances[1:], distant)
-    estimation = null.estimation_variance(sum(gradients) / rate)
-    return pairs[0] * rate, max(float(variance), 0.0), float(estimation)
+    estimation = null.estimation_variance(np.sum(gradients, axis=0) / rate)
+    # A second hit that takes `shift` more letters is as likely as that share of a whole site.
+    overlaps[0] = max(overlaps[0] - rate, 0) / 2
+    growth = overlaps @ np.arange(width) / (width * overlaps.sum()) if overlaps.any() else 0
+    return HitMoments(pairs[0] * rate, max(variance, 0), float(estimation), growth)

@@ -12,7 +12,7 @@ from markovpat.parallel import Progress, map_in_order, with_progress
 from markovpat.significance.null import choose_null
 from markovpat.significance.ranking import Ranking, rank_keys
 from markovpat.significance.scoring import Moments, statistic_columns
-from markovpat.significance.tails import matched_scores
+from markovpat.significance.tails import geometric_clumps, matched_scores
 from markovpat.table import Labels, Log10, Table
 
 if TYPE_CHECKING:
@@ -67,12 +67,15 @@ class Enrichment:
             lambda job: hit_moments(*job, self._null, counts.stretches), jobs, threads=threads
         )
         moments = list(with_progress(rows, progress, "predicting hits", len(jobs)))
-        self._moments = Moments(*np.array(moments).T.copy())
+        expected, variance, estimation, growth = np.array(moments, dtype=float).T.copy()
+        clumps = geometric_clumps(expected, variance)
+        clumps[-1] = growth
+        self._moments = Moments(expected, variance, estimation, clumps)
 
     def table(self, observed: Integers, settings: dict[str, object]) -> Table:
         """Score each motif's number of hits."""
         moments, null = self._moments, self._null
-        score, slope = matched_scores(observed, moments.expected, moments.variance)
+        score, slope = matched_scores(observed, moments.expected, moments.variance, moments.clumps)
         sigma = null.sigma(slope, moments.estimation)
         columns = statistic_columns(observed, moments, null, score=score, sigma=sigma)
         names = Labels(np.arange(len(self._names)), self._names)

@@ -11,10 +11,11 @@ from markovpat.files import PathLike
 from markovpat.motifs.formats import read_motifs
 from markovpat.motifs.motif import KnownMatch, Motif, as_motifs
 from markovpat.motifs.similarity import best_alignments
+from markovpat.sequences.alphabet import DNA
 
 MIN_SIMILARITY = 0.75
-MIN_CORRELATION = 0.8
-MIN_OVERLAP = 5
+# Set so that about one random motif in twenty finds a match among a thousand.
+_ALLOWANCE_PER_POSITION = 0.022
 
 
 def name_motifs(
@@ -43,18 +44,16 @@ def _named(motif: Motif, database: list[Motif]) -> Motif:
     candidates = [other for other in database if motif.alphabet.shares_codes(other.alphabet)]
     if not candidates:
         raise UsageError(f"the database has no {motif.alphabet.name} motif to compare with")
-    both_strands = motif.alphabet.name == "dna"
-    close = [
-        (alignment, other)
-        for alignment, other in zip(
-            best_alignments(motif, candidates, both_strands), candidates, strict=True
-        )
-        if alignment.similarity >= MIN_SIMILARITY
-        and alignment.correlation >= MIN_CORRELATION
-        and alignment.overlap >= MIN_OVERLAP
-    ]
-    if not close:
+    alignments = best_alignments(motif, candidates, both_strands=motif.alphabet == DNA)
+    best, other = max(zip(alignments, candidates, strict=True), key=lambda pair: pair[0].similarity)
+    if best.similarity < _similarity_needed(motif):
         return replace(motif, known=None)
-    best, other = max(close, key=lambda pair: pair[0].similarity)
     match = KnownMatch(other.name, other.description, best.offset, best.strand, best.correlation)
     return replace(motif, known=match, description="/".join(filter(None, match[:2])))
+
+
+def _similarity_needed(motif: Motif) -> float:
+    """More for a motif with few positions that matter, which resembles something by chance."""
+    weights = ((motif.probabilities - 1 / len(motif.alphabet)) ** 2).sum(axis=1)
+    positions = weights.sum() ** 2 / (weights @ weights) if weights.any() else 0
+    return max(MIN_SIMILARITY, 1 - _ALLOWANCE_PER_POSITION * positions)

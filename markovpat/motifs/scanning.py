@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from markovpat.errors import UsageError, check_integer
+from markovpat.errors import UsageError
 from markovpat.files import PathLike
 from markovpat.markov.counting import WordCounts, check_strands, count_words
 from markovpat.markov.model import MarkovModel
-from markovpat.motifs.background import check_background, steadied, symmetrised, uniform
+from markovpat.motifs.background import given_background, steadied, symmetrised
 from markovpat.motifs.motif import Motif, as_motifs
 from markovpat.motifs.replay import Replay
 from markovpat.motifs.scanner import Hits, Scanner
-from markovpat.motifs.scoring import DEFAULT_PVALUE, PSEUDOCOUNT, check_table_order
+from markovpat.motifs.scoring import DEFAULT_PVALUE, PSEUDOCOUNT
 from markovpat.parallel import Progress, map_in_order, thread_count
 from markovpat.sequences import sources
 from markovpat.sequences.alphabet import DNA
@@ -157,9 +157,8 @@ class Scan(ExitStack):
         super().__init__()
         _check_thresholds(pvalue, pseudocount)
         self.motifs = _load_motifs(motifs)
-        self._given = _load_background(background, order, self.motifs)
-        self._order = self._given.order if self._given else check_integer("order", order or 0)
-        check_table_order(self._order, self.motifs[0].alphabet)
+        self._given = given_background(background, order, self.motifs[0].alphabet)
+        self._order = self._given.order if self._given else int(order or 0)
         self._pvalue, self._pseudocount = float(pvalue), float(pseudocount)
         self._threads, self._progress, self._executor = thread_count(threads), progress, executor
         self._source = _start(sequences, self.motifs)
@@ -200,12 +199,17 @@ class Scan(ExitStack):
         }
 
     def hits(self) -> Iterator[Hits]:
-        """Yield the hits in order. The first group is empty, and gives a table its columns."""
-        nothing = Sequences.from_codes([], [0], [], self._source.alphabet)
-        yield Hits(nothing, *np.empty((2, 0), dtype=np.int64))
+        """Yield the hits in order, in at least one group."""
         for hits in self.scanner.hits(self._source, self._threads, self._progress, self._executor):
             self.observed += self.scanner.motif_counts(hits)
             yield hits
+        if not self.observed.any():
+            yield self.no_hits()
+
+    def no_hits(self) -> Hits:
+        """An empty group, whose table has the columns of any other."""
+        nothing = Sequences.from_codes([], [0], [], self._source.alphabet)
+        return Hits(nothing, *np.empty((2, 0), dtype=np.int64))
 
     def map_tables(
         self, function: Callable[[Table], Result], groups: Iterable[Hits]
@@ -252,24 +256,6 @@ def _load_motifs(source: MotifSource) -> list[Motif]:
         listed = " and ".join(sorted(alphabets))
         raise UsageError(f"the motifs have the alphabets {listed}; scan for each kind on its own")
     return motifs
-
-
-def _load_background(
-    background: MarkovModel | PathLike | None, order: int | None, motifs: list[Motif]
-) -> MarkovModel | None:
-    if background is None:
-        return None
-    alphabet = motifs[0].alphabet
-    if isinstance(background, str | os.PathLike):
-        from markovpat.motifs.formats.background import read_background
-
-        background = uniform(alphabet) if background == "uniform" else read_background(background)
-    model = check_background(background)
-    if order not in (None, model.order):
-        raise UsageError(f"the background has order {model.order}, not {order}; leave order out")
-    if not model.alphabet.shares_codes(alphabet):
-        raise UsageError(f"the background is {model.alphabet}, but the motifs are {alphabet}")
-    return model
 
 
 def _start(sequences: SequenceSource, motifs: list[Motif]) -> sources.StartedSource:

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 
     from markovpat.markov.model import MarkovModel
     from markovpat.motifs.motif import Motif
-    from markovpat.sequences.alphabet import Alphabet
     from markovpat.sequences.collection import Sequences
 
 STEPS_PER_BIT = 100
@@ -178,16 +177,6 @@ def site_table(
         reverse,
         lambda losses: scorer.log10_tail(0, int(losses.max(initial=0)))[losses],
     )
-
-
-def check_table_order(order: int, alphabet: Alphabet) -> None:
-    """Refuse, before any work is done, an order that is too high for any but the weakest motif."""
-    highest = int(math.log(MAX_CELLS / (_FIRST_SLACK + 1), len(alphabet)))
-    if order > highest:
-        raise LimitError(
-            f"p-value tables have at most {MAX_CELLS:,} cells (MAX_CELLS), which allows a "
-            f"background of order {highest} on {len(alphabet)} letters; got order {order}"
-        )
 
 
 def _logarithms(scaled_tail: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from markovpat.motifs import _search
 
-# A block takes at most this many look-ups, which is a fraction of a second without AVX2 too.
+# A block takes at most this many look-ups, which is a fraction of a second without vectors too.
 _BLOCK_LOOKUPS = 1 << 28
 _BLOCK_HITS = 1 << 16
 _BLOCK_LETTERS = 1 << 23
@@ -47,8 +47,8 @@ class Search:
 
     def __call__(self, task: tuple[NDArray[np.uint8], int]) -> NDArray[np.int64]:
         """The hits in the first windows of some codes, in order of position and then of matrix."""
-        codes, windows = task
-        arguments = codes, min(windows, len(codes)), *self._matrices, self._tables, _search.HAS_AVX2
+        codes, windows = task[0], min(task[1], len(task[0]))
+        arguments = codes, windows, *self._matrices, self._tables, _search.HAS_VECTORS
         hits = np.empty(int(4 * self._hit_rate * windows) + 4096, dtype=np.int64)
         if (count := _search.find_hits(*arguments, hits)) > len(hits):
             hits = np.empty(count, dtype=np.int64)
