@@ -44,7 +44,7 @@ def count_long_words(
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> tuple[_Indices, NDArray[Any]]:
-    """Count the words that occur at least ``min_count`` times, in 13 bytes per letter at most.
+    """Count the words that occur at least ``min_count`` times, in about 13 bytes per letter.
 
     The other parameters are those of `count_words`.
 

@@ -15,8 +15,8 @@ from markovpat.markov.word_counts import Endings
 from markovpat.parallel import map_in_order
 from markovpat.sequences.stretches import Stretches, merge_counts
 
-# Up to this many words, each thread counts into a table of its own, which its cache can hold.
-_CACHED_WORDS = 2**18
+# Up to this many words, each thread counts into a table of its own, which the caches can hold.
+_CACHED_WORDS = 2**20
 _MAX_PARTS = 4
 
 

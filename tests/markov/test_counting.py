@@ -80,7 +80,7 @@ def test_stretches_are_whole_however_the_input_is_cut(texts, length, size, form)
 
 
 @pytest.mark.parametrize("letters", ["ACGT", "ABC", "ACDEFGHIKLMNPQRSTVWY"])
-@pytest.mark.parametrize("cached_words", [0, 2**18])
+@pytest.mark.parametrize("cached_words", [0, 2**20])
 @settings(max_examples=15)
 @given(st.data(), st.integers(1, 3), st.integers(1, 5), sizes)
 def test_every_kernel_agrees_on_any_threads(letters, cached_words, data, length, threads, size):
@@ -156,10 +156,10 @@ def test_long_protein_words():
 @pytest.mark.parametrize("counting", COUNTINGS)
 def test_sorting_and_tables_agree_on_a_genome(ecoli, counting):
     options = {"strands": "both", "counting": counting, "threads": 3}
-    table = np.asarray(mp.count_words(ecoli, 10, **options))
-    indices, counts = count_long_words(ecoli, 10, **options)
+    table = np.asarray(mp.count_words(ecoli, 11, **options))
+    indices, counts = count_long_words(ecoli, 11, **options)
     words = np.flatnonzero(table)
-    words = words[words <= reverse_complements(words, 10)]
+    words = words[words <= reverse_complements(words, 11)]
     assert np.array_equal(indices, words)
     assert np.array_equal(counts, table[words])
 
@@ -174,8 +174,8 @@ def test_strands_merge_at_every_length(ecoli, length):
 
 
 def test_large_tables_carry_counts_past_a_byte():
-    counts = mp.count_words(["A" * 1009 + "C" + "T" * 265], 10)
-    assert (counts["A" * 10], counts["T" * 10], counts.forward.sum()) == (1000, 256, 1266)
+    counts = mp.count_words(["A" * 1010 + "C" + "T" * 266], 11)
+    assert (counts["A" * 11], counts["T" * 11], counts.forward.sum()) == (1000, 256, 1267)
 
 
 def test_published_counts_of_e_coli(examples):
