@@ -1,9 +1,10 @@
 """markovpat stability: measure how well the top words survive estimation error."""
 
-import re
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
+from itertools import chain
 
 from markovpat.cli import common
+from markovpat.cli.ranges import integer_range
 from markovpat.cli.reporting import add_report_argument, emit_report
 from markovpat.markov.windows import STRANDS
 from markovpat.sensitivity.advice import stability_advice
@@ -12,15 +13,9 @@ from markovpat.sensitivity.stability import rank_stability
 from markovpat.significance.tails import METHODS
 
 
-def order_list(text: str) -> list[int]:
+def order_ranges(text: str) -> list[range]:
     """Read orders written as 3, 1-6 or 0,2-4."""
-    orders: list[int] = []
-    for part in text.split(","):
-        match = re.fullmatch(r"\s*(\d{1,2})(?:-(\d{1,2}))?\s*", part)
-        if not match or int(match[2] or match[1]) < int(match[1]):
-            raise ArgumentTypeError(f"expected orders such as 3, 1-6 or 0,2-4, got {text!r}")
-        orders += range(int(match[1]), int(match[2] or match[1]) + 1)
-    return orders
+    return [range(low, high + 1) for low, high in map(integer_range, text.split(","))]
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -30,7 +25,7 @@ def configure(parser: ArgumentParser) -> None:
     add(
         "-m",
         "--orders",
-        type=order_list,
+        type=order_ranges,
         metavar="LIST",
         help="such as 1-6 or 2,4 (default: all up to K - 2 with 40 letters per parameter)",
     )
@@ -42,7 +37,7 @@ def configure(parser: ArgumentParser) -> None:
         default="gaussian",
         help="draw training sequences, or just their counts (default: gaussian)",
     )
-    add("--method", choices=METHODS, default="auto", metavar="M", help="as in 'markovpat words'")
+    add("--method", choices=METHODS, default="auto", metavar="NAME", help="as in 'markovpat words'")
     add("--strands", choices=STRANDS, default="forward", help="strands to count (default: forward)")
     add("--codon", action="store_true", help="use codon models, for records that start in frame")
     add(
@@ -61,7 +56,7 @@ def run(arguments: Namespace) -> None:
     table = rank_stability(
         common.open_sequences(arguments),
         arguments.length,
-        arguments.orders,
+        arguments.orders and chain.from_iterable(arguments.orders),
         top=arguments.top,
         replicates=arguments.replicates,
         sampler=arguments.sampler,

@@ -62,8 +62,8 @@ def score_covariance(
     counts = list(observed) if isinstance(observed, Iterable) else [observed]
     if len(counts) != len(request.given):
         raise UsageError(f"{len(request.given)} patterns need as many counts, got {len(counts)}")
-    options = {"sequence_length": sequence_length, "training_length": training_length}
-    options |= {"method": method, "strands": strands, "mismatches": mismatches, **mode._asdict()}
+    options = {"method": method, "strands": strands, "mismatches": mismatches, **mode._asdict()}
+    options |= {"sequence_length": sequence_length, "training_length": training_length}
     sigmas = [
         _sigma(model, pattern.text, observed=count, **options)
         for pattern, count in zip(request.given, counts, strict=True)

@@ -69,7 +69,7 @@ def simulate_scores(
     """
     check_sampling(replicates, sampler, seed)
     refitter = Refitter(model, training_length, sampler, seed)
-    statistic = partial(
+    statistic: Callable[[MarkovModel], Row] = partial(
         pattern_statistic,
         pattern=pattern,
         observed=observed,

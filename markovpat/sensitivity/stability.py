@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -51,12 +52,20 @@ class StabilityTable(Table):
         return StabilityTable, (*super().__reduce__()[1], self.words)
 
 
-class _Tally(NamedTuple):
+@dataclass(frozen=True)
+class _Tally:
     """Sums over replicates: each listed word's returns, Kendall's tau and the impossible words."""
 
     retained: Integers
     accordance: float
     impossible: int
+
+    def __add__(self, other: _Tally) -> _Tally:
+        return _Tally(
+            self.retained + other.retained,
+            self.accordance + other.accordance,
+            self.impossible + other.impossible,
+        )
 
 
 def rank_stability(
@@ -115,41 +124,36 @@ def rank_stability(
     work: dict[str, Any] = {"threads": threads, "progress": progress, "executor": executor}
     counts = count_words(source, length, strands=strands, period=period, **work)
     seen = _seen_words(counts, method, top)
-    rows, lists = [], []
-    for order in chosen or _default_orders(counts):
+    cost = 5 * len(seen.words) + top * (10**5 if method in _SLOW_METHODS else 300)
+    orders, lists, tallies = chosen or _default_orders(counts), [], []
+    for order in orders:
         model = model_type(period).from_counts(counts.shorter(order + 1))
         contenders, refitter = Contenders(seen, model, top), Refitter(model, None, sampler, seed)
-        cost = 5 * len(seen.words) + top * (10**5 if method in _SLOW_METHODS else 300)
-        tallies = refitter.run(partial(_compare, contenders), replicates, cost, **work)
-        retention, accordance, impossible = (
-            sum(part) / replicates for part in zip(*tallies, strict=True)
-        )
-        rows.append(
-            {
-                "order": order,
-                "letters_per_parameter": _letters_per_parameter(counts, order),
-                "true_positive_rate": retention.mean(),
-                "rank_accordance": accordance,
-                "impossible_words": impossible,
-            }
-        )
-        lists.append(_word_list(contenders, retention))
+        batches = refitter.run(partial(_compare, contenders), replicates, cost, **work)
+        tallies.append(sum(batches[1:], batches[0]))
+        lists.append(_word_list(contenders, tallies[-1].retained / replicates))
+    columns = {
+        "order": orders,
+        "letters_per_parameter": [_letters_per_parameter(counts, order) for order in orders],
+        "true_positive_rate": [tally.retained.mean() / replicates for tally in tallies],
+        "rank_accordance": [tally.accordance / replicates for tally in tallies],
+        "impossible_words": [tally.impossible / replicates for tally in tallies],
+    }
     settings = {"length": length, "top": top, "replicates": replicates, "sampler": sampler}
     settings |= {"method": method, "strands": strands, "codon": codon, "seed": seed}
-    columns = {name: [row[name] for row in rows] for name in rows[0]}
     return StabilityTable(columns, settings, Table.concatenate(lists))
 
 
 def _checked_orders(
     orders: Any, length: int, source: sources.StartedSource, period: int
 ) -> list[int]:
-    chosen = {}
+    chosen = []
     for order in orders if isinstance(orders, Iterable) else [orders]:
         check_self_fitted_order(check_order(order, source.alphabet, period), length)
-        chosen[int(order)] = None
+        chosen.append(int(order))
     if not chosen:
         raise UsageError("orders is empty; give one or more")
-    return list(chosen)
+    return list(dict.fromkeys(chosen))
 
 
 def _letters_per_parameter(counts: WordCounts, order: int) -> float:

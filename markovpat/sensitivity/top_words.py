@@ -20,7 +20,7 @@ from markovpat.markov.model import MarkovModel
 from markovpat.significance.families import Scope, Words
 from markovpat.significance.family_scores import FamilyScorer
 from markovpat.significance.null import Null
-from markovpat.significance.scoring import rounded
+from markovpat.significance.scoring import Moments, rounded
 from markovpat.significance.word_moments import WordMoments
 
 _CROWDED = 0.005
@@ -54,7 +54,11 @@ class SeenWords(NamedTuple):
         """The scores of some rows, rounded so that words which the model treats alike tie."""
         scorer = FamilyScorer(Words(Null(model), self.length, self.scope), self.method)
         words = self.words[rows]
-        return rounded(scorer.scores(words, self.observed[rows], scorer.moments(words))[0])
+        if self.method == "binomial":  # It needs no variance, which is most of a new model's cost.
+            moments = Moments(self.expected(model, rows), *np.zeros((2, len(rows))))
+        else:
+            moments = scorer.moments(words)
+        return rounded(scorer.scores(words, self.observed[rows], moments)[0])
 
     def best(self, model: MarkovModel, top: int, pool: Integers, wanted: int = 0) -> TopList:
         """Score the first ``wanted`` rows of the pool, and all that could be among its ``top``."""
@@ -62,7 +66,7 @@ class SeenWords(NamedTuple):
         possible = expected > 0
         impossible = len(pool) - np.count_nonzero(possible)
         if impossible:
-            wanted = np.count_nonzero(possible[:wanted])
+            wanted = int(np.count_nonzero(possible[:wanted]))
             pool, expected = pool[possible], expected[possible]
         roots, scores = self._roots(self.observed[pool], expected), np.empty(len(pool))
         roots[:wanted] = np.inf
