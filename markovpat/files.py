@@ -29,7 +29,7 @@ _OUT_OF_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 class _CheckedReader(io.RawIOBase):
     """Reads from a file that it does not own, and reports damage as a FormatError."""
 
-    def __init__(self, file: BinaryIO, name: str) -> None:
+    def __init__(self, file: Any, name: str) -> None:
         self._file, self._name = file, name
 
     def readable(self) -> bool:
@@ -37,6 +37,8 @@ class _CheckedReader(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         try:
+            if isinstance(self._file, io.BufferedIOBase):
+                return self._file.readinto(buffer)
             data = self._file.read(len(buffer))
         except Exception as error:  # Each decompressor has error classes of its own.
             if isinstance(error, MemoryError | ValueError) or getattr(error, "errno", None):

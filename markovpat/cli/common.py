@@ -11,6 +11,7 @@ from markovpat.cli.messages import erase_progress, note, progress
 from markovpat.cli.paths import InputPath, OutputFolder, OutputPath
 from markovpat.files import open_output
 from markovpat.table import Table
+from markovpat.table.display import SHOWN_ROWS, as_text
 
 if TYPE_CHECKING:
     from markovpat.sequences.sources import SequenceFiles
@@ -142,8 +143,8 @@ def emit_blocks(blocks: Iterable[Table], arguments: Namespace) -> None:
     for block in blocks:
         kept = [Table.concatenate([*kept, block[: TERMINAL_ROWS + 1]])]
         if len(kept[0]) > TERMINAL_ROWS:
-            _show(kept[0][:TERMINAL_ROWS])
-            note(f"These are the first {TERMINAL_ROWS} rows; {_HOW_TO_GET_THE_REST}.")
+            _show(kept[0][:SHOWN_ROWS])
+            note(f"These are the first {SHOWN_ROWS} rows; {_HOW_TO_GET_THE_REST}.")
             return
     _show(kept[0])
 
@@ -156,7 +157,5 @@ def emit_text(pieces: Iterable[bytes | memoryview], arguments: Namespace) -> Non
 
 
 def _show(table: Table) -> None:
-    from markovpat.table.display import as_text
-
     erase_progress()
     print(as_text(table, TERMINAL_ROWS), flush=True)

@@ -47,6 +47,7 @@ def emit_report(
             result,
             arguments.report,
             sequences=sequences,
+            subject=", ".join(arguments.files),
             settings=settings,
             command=arguments.command_line,
         )

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from markovpat.table.columns import Log10, plain_values
+from markovpat.table.display import format_log10
 
 
 class Row:
@@ -37,8 +38,6 @@ class Row:
         return isinstance(other, Row) and self.to_dict() == other.to_dict()
 
     def __repr__(self) -> str:
-        from markovpat.table.display import format_log10
-
         shown = {
             name: format_log10(cell.logarithms) if isinstance(cell, Log10) else repr(cell)
             for name, cell in self._cells.items()

@@ -22,6 +22,7 @@ from markovpat.table.columns import (
     join_columns,
     plain_values,
 )
+from markovpat.table.display import as_html, as_text, size
 from markovpat.table.row import Row
 
 if TYPE_CHECKING:
@@ -120,13 +121,9 @@ class Table:
         return Table, (columns, self.settings)
 
     def __repr__(self) -> str:
-        from markovpat.table.display import as_text, size
-
         return f"{as_text(self)}\n[{size(self)}]"
 
     def _repr_html_(self) -> str:
-        from markovpat.table.display import as_html, size
-
         return f"{as_html(self)}\n<p>{size(self)}</p>"
 
     def stored(self, name: str) -> Column:
