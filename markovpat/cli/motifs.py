@@ -1,0 +1,169 @@
+"""Discover the motifs that sequences share, with an E-value for each."""
+
+from __future__ import annotations
+
+import math
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+import numpy as np
+
+from markovpat.cli import common
+from markovpat.cli.common import InputPath
+from markovpat.cli.messages import erase_progress
+from markovpat.cli.ranges import integer_range
+from markovpat.cli.reporting import add_report_argument, emit_report
+from markovpat.files import open_output
+from markovpat.markov.windows import STRANDS
+from markovpat.motifs.discovery import find_motifs
+from markovpat.motifs.discovery.rounds import SIGNIFICANCE
+from markovpat.motifs.discovery.settings import ALGORITHMS, DEFAULT_WIDTHS, SITES, default_strands
+from markovpat.motifs.formats import read_motifs, write_motifs
+from markovpat.motifs.motif import Motif
+from markovpat.sequences.collection import as_sequences
+from markovpat.table import Log10, Table
+from markovpat.table.display import as_text
+
+MOTIF_FILE, SITE_FILE = "motifs.meme", "sites.tsv"
+PALINDROMES = {"auto": "auto", "yes": True, "no": False}
+_PASSED_ON = (
+    "count sites prior background order algorithm restarts word_starts mask_repeats seed"
+).split()  # fmt: skip
+
+
+def configure(parser: ArgumentParser) -> None:
+    """Add the command's arguments."""
+    add = parser.add_argument
+    common.add_sequence_arguments(parser)
+    common.add_output_folder_argument(parser, MOTIF_FILE, SITE_FILE)
+    widths = "a width such as 22, or a range (default: {}-{})".format(*DEFAULT_WIDTHS)
+    add("-w", "--width", type=integer_range, metavar="W", help=widths)
+    add("-n", "--count", type=int, default=3, metavar="N", help="motifs to find (default: 3)")
+    add(
+        "--sites",
+        choices=SITES,
+        default="zoops",
+        help="one site in each sequence, at most one, or any number (default: zoops)",
+    )
+    add("--strands", choices=STRANDS, help="default: both for DNA, else forward")
+    add("--palindromes", choices=PALINDROMES, default="auto", help="default: test each motif")
+    add("--control", type=InputPath, metavar="FILE", help="sequences that lack the motifs sought")
+    add("--known", type=InputPath, metavar="FILE", help="name each motif after its match in these")
+    _add_model_arguments(parser)
+    _add_search_arguments(parser)
+    add_report_argument(parser)
+
+
+def _add_model_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--background",
+        type=lambda text: text if text == "uniform" else InputPath(text),
+        metavar="FILE",
+        help="a model from 'markovpat fit', a MEME background file, or 'uniform' "
+        "(default: fitted to the sequences)",
+    )
+    add("-m", "--order", type=int, metavar="M", help="of the fitted background (default: chosen)")
+    add(
+        "--prior",
+        type=_number_or_path,
+        metavar="FILE",
+        help="a Dirichlet mixture (.comp or .plib), or a pseudocount for each letter",
+    )
+    add(
+        "--no-mask-repeats",
+        dest="mask_repeats",
+        action="store_false",
+        help="search tandem repeats, and count every copy of a duplicated segment",
+    )
+
+
+def _add_search_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--algorithm", choices=ALGORITHMS, default="gibbs", help="default: gibbs")
+    add("--restarts", type=int, metavar="N", help="random starts per motif (default: by the data)")
+    add(
+        "--no-word-starts",
+        dest="word_starts",
+        action="store_false",
+        help="start chains only at random, not from exceptional words too",
+    )
+    common.add_seed_argument(parser)
+    common.add_threads_argument(parser)
+
+
+def _number_or_path(text: str) -> float | InputPath:
+    try:
+        return float(text)
+    except ValueError:
+        return InputPath(text)
+
+
+def run(arguments: Namespace) -> None:
+    """Search, write the files, and print the summary."""
+    known = None if arguments.known is None else read_motifs(arguments.known)
+    sequences = as_sequences(common.open_sequences(arguments))
+    options: dict[str, Any] = {name: getattr(arguments, name) for name in _PASSED_ON}
+    options |= {
+        "width": arguments.width and (arguments.width[0], arguments.width[-1]),
+        "strands": arguments.strands or default_strands(sequences.alphabet),
+        "palindromes": PALINDROMES[arguments.palindromes],
+    }
+    control = arguments.control and common.open_sequences(arguments, [arguments.control])
+    motifs = find_motifs(
+        sequences, control=control, threads=arguments.threads, progress=common.progress(), **options
+    )
+    if known is not None:
+        from markovpat.motifs.known import name_motifs
+
+        motifs = name_motifs(motifs, known)
+    assert motifs[0].background is not None
+    options["order"] = motifs[0].background.order
+    strands = "both strands" if options["strands"] == "both" else "forward strand"
+    common.note(f"{len(sequences):,} sequences, {strands}, background of order {options['order']}")
+    if arguments.output is not None:
+        _write(motifs, arguments.output)
+    _print_summary(motifs, arguments)
+    settings = {name: value for name, value in options.items() if value is not None}
+    emit_report(motifs, arguments, sequences=sequences, settings=settings)
+
+
+def _write(motifs: list[Motif], folder: str) -> None:
+    """Write the sites first but put them in place last, so that a failure leaves neither file."""
+    sites = Table.concatenate(motif.sites for motif in motifs if motif.sites is not None)
+    os.makedirs(folder, exist_ok=True)  # noqa: PTH103
+    with open_output(os.path.join(folder, SITE_FILE)) as file:  # noqa: PTH118
+        file.write(sites.tsv_header())
+        file.write(sites.tsv_rows())
+        file.flush()
+        write_motifs(motifs, os.path.join(folder, MOTIF_FILE))  # noqa: PTH118
+
+
+def _print_summary(motifs: list[Motif], arguments: Namespace) -> None:
+    logs = np.array([motif.log10_evalue for motif in motifs])
+    significant = logs < math.log10(SIGNIFICANCE)
+    columns: dict[str, Any] = {
+        "motif": [motif.name for motif in motifs],
+        "consensus": [motif.consensus for motif in motifs],
+        "width": [motif.width for motif in motifs],
+        "sites": [round(motif.site_count) for motif in motifs],
+        "palindromic": ["yes" if motif.palindromic else "no" for motif in motifs],
+        "evalue": Log10(logs),
+        "verdict": np.where(significant, "significant", "not significant"),
+    }
+    if arguments.known is not None:
+        columns["known"] = [motif.description or "-" for motif in motifs]
+    summary = Table(columns)
+    if sys.stdout.isatty():
+        erase_progress()
+        print(as_text(summary, len(summary)), flush=True)
+    else:
+        summary.write("-")
+    if not significant.any():
+        common.note(f"No motif is significant (E < {SIGNIFICANCE}): these may well be chance.")
+    if len(motifs) < arguments.count:
+        common.note(f"The sequences had room for only {len(motifs)} of {arguments.count} motifs.")
+    if arguments.output is None:
+        common.note(f"Add -o DIR to save {MOTIF_FILE} and {SITE_FILE}.")

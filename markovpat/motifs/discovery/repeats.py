@@ -1,0 +1,43 @@
+"""Masking the repeats that would otherwise outscore any real motif."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from markovpat.motifs.discovery import _repeats
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+MAX_PERIOD = 6
+TANDEM_MATCHES = 9  # In DNA, 10 of one letter or 11 of two. Chance gives one in 50,000 letters.
+TANDEM_COPIES = 4  # A motif may well hold two or three copies of a short word.
+COPY_EXCESS = 12  # A copy must score this much more than the widest motif could.
+_STEP = 1 << 22
+
+
+def without_tandem_repeats(codes: NDArray[np.uint8], size: int) -> NDArray[np.uint8]:
+    """The codes with BREAK over runs such as poly-A and (CA)n."""
+    masked = codes.copy()
+    least = round(TANDEM_MATCHES * math.log(4, min(max(size, 2), 4)))
+    for period in range(1, MAX_PERIOD + 1):
+        _repeats.mask_tandem_repeats(
+            codes, period, max(least, (TANDEM_COPIES - 1) * period), masked
+        )
+    return masked
+
+
+def without_copies(codes: NDArray[np.uint8], longest: int) -> NDArray[np.uint8]:
+    """DNA with BREAK over all but the first copy of any segment well beyond a motif's width.
+
+    Transposons, overlapping peaks and duplicate records are not independent evidence.
+    """
+    masked = codes.copy()
+    seen = np.zeros(1 << min(len(codes).bit_length(), 20), dtype=np.int32)
+    for first in range(0, len(codes), _STEP):
+        stop = min(first + _STEP, len(codes))
+        _repeats.mask_copies(codes, first, stop, max(longest, 30) + COPY_EXCESS, seen, masked)
+    return masked

@@ -1,0 +1,86 @@
+"""Finding several motifs: each round takes the best one left, and masks its sites."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from markovpat.motifs.discovery.chains import Candidate, Climber, Sites
+from markovpat.motifs.discovery.control import log_contrast_pvalue
+from markovpat.motifs.discovery.likeness import distinct
+
+if TYPE_CHECKING:
+    from markovpat.motifs.discovery.search import Search
+    from markovpat.motifs.discovery.settings import Settings
+    from markovpat.motifs.discovery.space import SearchSpace
+    from markovpat.motifs.discovery.text import Text
+    from markovpat.parallel import Progress
+
+SPARE_ROUNDS = 4  # For rounds that find a copy of an earlier motif, or one that the control shares.
+MASKED_CHANCE = 0.25  # Doubtful sites are masked too, or they would come back as a weaker copy.
+SIGNIFICANCE = 0.05
+
+
+class Finding(NamedTuple):
+    """A round's motif, with the natural log of its E-value and the sites to report."""
+
+    candidate: Candidate
+    log_evalue: float
+    sites: Sites
+
+
+def find_in_rounds(
+    text: Text, search: Search, count: int, progress: Progress | None
+) -> list[Finding]:
+    """The best ``count`` motifs, or as many as there is room for."""
+    settings, rounds = search.settings, count + SPARE_ROUNDS
+    findings: list[Finding] = []
+    settled = 0
+    for _ in range(rounds):
+        if progress is not None:
+            progress("finding motifs", settled, count)
+        if not (space := text.searched.with_room_for(settings.shortest)).holds_two_sites(settings):
+            break
+        found = [finding.candidate for finding in findings]
+        candidate = search.best(space, found)
+        sites = _likeliest_sites(candidate, text.reported, settings)
+        if len(sites.positions) and distinct([candidate], found, 1, settings):
+            log_evalue = alone = _log_evalue(candidate, settings)
+            if search.control is not None:
+                contrast = log_contrast_pvalue(candidate, space, search.control, settings)
+                log_evalue = max(alone, contrast + math.log(rounds * search.FINALISTS))
+            findings.append(Finding(candidate, log_evalue, sites))
+            settled += not alone < math.log(SIGNIFICANCE) <= log_evalue
+        if settled == count:
+            break
+        text = _masked(text, candidate, sites, settings)
+    if progress is not None:
+        progress("finding motifs", count, count)
+    return sorted(findings, key=lambda finding: finding.log_evalue)[:count]
+
+
+def _log_evalue(candidate: Candidate, settings: Settings) -> float:
+    """One over the Bayes factor for a motif of any width, symmetry, matrix and sites.
+
+    Without a motif that factor has mean 1, so by Markov's inequality the E-value is below x with
+    probability at most x. The evidence of every candidate of every round is a lower bound on one
+    term of the same average, so however hard the search tries, it can only approach it.
+    """
+    shapes = (settings.longest - settings.shortest + 1) * len(settings.symmetries)
+    return math.log(shapes) - candidate.evidence
+
+
+def _likeliest_sites(candidate: Candidate, space: SearchSpace, settings: Settings) -> Sites:
+    """As many sites as the motif is expected to have, in the order of the sequences."""
+    sites = Climber(space.with_room_for(settings.shortest), settings).likely_sites(candidate)
+    likeliest = np.argsort(-sites.chances, kind="stable")[: max(round(sites.chances.sum()), 2)]
+    in_order = likeliest[np.argsort(sites.positions[likeliest])]
+    return Sites(*(column[in_order] for column in sites))
+
+
+def _masked(text: Text, candidate: Candidate, sites: Sites, settings: Settings) -> Text:
+    every = Climber(text.reported, settings._replace(sites="anr")).likely_sites(candidate)
+    doubtful = every.positions[every.chances > MASKED_CHANCE]
+    return text.without(np.concatenate([sites.positions, doubtful]), candidate.width)

@@ -1,0 +1,152 @@
+"""The options of a search, checked against each other and against the sequences."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from markovpat.errors import DataError, LimitError, UsageError, check_choice, check_integer
+from markovpat.markov.counting import check_strands
+from markovpat.motifs.motif import MAX_WIDTH
+from markovpat.motifs.priors import DirichletMixture, PriorLike, choose_prior
+
+if TYPE_CHECKING:
+    from markovpat.sequences.alphabet import Alphabet
+    from markovpat.sequences.collection import Sequences
+
+SITES = ("oops", "zoops", "anr")
+ALGORITHMS = ("gibbs", "em")
+MAX_LETTERS = 200_000_000
+MAX_COUNT = 100
+MAX_RESTARTS = 100_000
+MIN_WIDTH = 2
+DEFAULT_WIDTHS = 6, 30
+
+
+class Settings(NamedTuple):
+    """What `find_motifs` was asked for, with every default filled in."""
+
+    alphabet: Alphabet
+    shortest: int
+    longest: int
+    sites: str
+    strands: str
+    symmetries: tuple[bool, ...]
+    """Whether a motif may be free (False), a palindrome (True), or either."""
+    prior: DirichletMixture
+    algorithm: str
+    restarts: int | None
+    word_starts: bool
+    mask_repeats: bool
+    tilted: bool
+    """Whether the background follows the local composition."""
+    seed: int
+
+
+def check_settings(
+    sequences: Sequences,
+    *,
+    width: int | tuple[int, int] | None,
+    sites: str,
+    strands: str | None,
+    palindromes: bool | str,
+    prior: PriorLike | None,
+    algorithm: str,
+    restarts: int | None,
+    word_starts: bool,
+    mask_repeats: bool,
+    tilted: bool,
+    seed: int,
+) -> Settings:
+    """Refuse what cannot be searched, and say why."""
+    alphabet = sequences.alphabet
+    check_choice("sites", sites, SITES)
+    check_choice("algorithm", algorithm, ALGORITHMS)
+    strands = default_strands(alphabet) if strands is None else strands
+    check_strands(strands, alphabet)
+    if restarts is not None:
+        restarts = check_limited("restarts", restarts, MAX_RESTARTS)
+    symmetries = _symmetries(palindromes, alphabet, strands)
+    shortest, longest = _widths(width)
+    longest = min(longest, _check_room(sequences, shortest, sites))
+    return Settings(
+        alphabet,
+        shortest,
+        longest,
+        sites,
+        strands,
+        symmetries,
+        choose_prior(prior, alphabet),
+        algorithm,
+        restarts,
+        bool(word_starts),
+        bool(mask_repeats),
+        tilted,
+        check_integer("seed", seed),
+    )
+
+
+def default_strands(alphabet: Alphabet) -> str:
+    """Both strands of DNA, and the one that RNA and protein have."""
+    return "both" if alphabet.name == "dna" else "forward"
+
+
+def check_limited(name: str, value: Any, limit: int, minimum: int = 1) -> int:
+    """Return an option as an int within its limits."""
+    if (number := check_integer(name, value, minimum)) > limit:
+        raise LimitError(f"{name} is limited to {limit:,}, got {number:,}")
+    return number
+
+
+def check_size(sequences: Sequences) -> None:
+    """Refuse more letters than a search can hold."""
+    if len(sequences.codes) > MAX_LETTERS:
+        raise LimitError(
+            f"motif discovery is limited to {MAX_LETTERS:,} letters (MAX_LETTERS), got "
+            f"{len(sequences.codes):,}; search the strongest peaks, then scan the rest"
+        )
+
+
+def _symmetries(palindromes: bool | str, alphabet: Alphabet, strands: str) -> tuple[bool, ...]:
+    check_choice("palindromes", palindromes, ("auto", True, False))
+    if palindromes == "auto":
+        return (False, True) if strands == "both" else (False,)
+    if palindromes and not alphabet.complementable:
+        raise UsageError(
+            f"palindromes need complementary letters, which {alphabet.name} sequences do not have; "
+            "leave the option out"
+        )
+    return (bool(palindromes),)
+
+
+def _widths(width: Any) -> tuple[int, int]:
+    if width is None:
+        return DEFAULT_WIDTHS
+    ends = width if isinstance(width, tuple | list) and len(width) == 2 else (width, width)
+    shortest, longest = (check_limited("width", end, MAX_WIDTH, MIN_WIDTH) for end in ends)
+    if shortest > longest:
+        raise UsageError(f"a range of widths goes from low to high, got {shortest} to {longest}")
+    return shortest, longest
+
+
+def _check_room(sequences: Sequences, width: int, sites: str) -> int:
+    """Make sure that two sites fit, and return the width of the widest two that do."""
+    check_size(sequences)
+    records, lengths = sequences.record_stretches()
+    if not len(lengths):
+        raise DataError(
+            "there is nothing to search: the sequences are empty, or all N or masked letters"
+        )
+    if lengths.max() < width:
+        raise DataError(
+            f"a motif of width {width} is longer than every sequence: the longest run of letters "
+            f"has {lengths.max()}; give a smaller width"
+        )
+    holders = records[lengths >= width]
+    if sites != "anr" and holders[0] == holders[-1]:
+        raise DataError(
+            f"sites={sites!r} compares sequences, but only a single sequence has room for width "
+            f"{width}; give more sequences, or use 'anr' to look for repeats within one"
+        )
+    if sites == "anr" and (lengths // width).sum() < 2:
+        raise DataError(f"the sequences have room for only one site of width {width}")
+    return int(lengths.max())
