@@ -3,13 +3,14 @@ from numpy.typing import NDArray
 
 from markovpat.arrays import Floats, Integers
 
-def loss_tail(
+def add_loss_masses(
     losses: NDArray[np.int32],
     transitions: Floats,
     successors: Integers,
     start: Floats,
     work: Floats,
-    tail: Floats,
+    spans: NDArray[np.int32],
+    masses: Floats,
 ) -> None: ...
 def read_sites(
     codes: NDArray[np.uint8],

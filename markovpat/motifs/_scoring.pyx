@@ -9,42 +9,58 @@ from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.string cimport memset
 
 
-def loss_tail(
+def add_loss_masses(
     const int32_t[:, ::1] losses,
     const double[:, ::1] transitions,
     const int32_t[:, ::1] successors,
     const double[::1] start,
     double[:, :, ::1] work,
-    double[::1] tail,
+    int32_t[:, :, ::1] spans,
+    double[::1] masses,
 ):
-    """Set tail[d] to the mass of the words that lose at most d. `work` is (2, states, cells)."""
-    cdef Py_ssize_t states = transitions.shape[0], cells = tail.shape[0]
-    cdef Py_ssize_t position, state, letter, cell, loss, worst, reach = 1, now = 0
-    cdef double probability, total = 0
+    """Add to masses[d] the mass of the words that lose exactly d.
+
+    `work[turn, state, loss]` is the mass after the last position and after the next, in turn. Only
+    the losses from `spans[turn, state, 0]` to `spans[turn, state, 1]` are set, which at a high
+    order is few: a state is the last letters of the word, and those fix much of its loss.
+    """
+    cdef Py_ssize_t states = transitions.shape[0], cells = masses.shape[0]
+    cdef Py_ssize_t position, state, letter, cell, loss, successor, low, high, now = 0
+    cdef double probability
     cdef const double *source
     cdef double *target
     with nogil:
         for state in range(states):
-            work[0, state, 0] = start[state]
+            work[0, state, 0], spans[0, state, 0], spans[0, state, 1] = start[state], 0, 1
         for position in range(losses.shape[0]):
-            worst = 0
-            for letter in range(losses.shape[1]):
-                worst = max(worst, losses[position, letter])
-            for state in range(states):
-                memset(&work[1 - now, state, 0], 0, min(cells, reach + worst) * sizeof(double))
+            spans[1 - now, :, :] = 0
             for state in range(states):
                 source = &work[now, state, 0]
                 for letter in range(losses.shape[1]):
-                    loss, probability = losses[position, letter], transitions[state, letter]
-                    target = &work[1 - now, successors[state, letter], 0]
-                    for cell in range(min(reach, cells - loss)):
-                        target[cell + loss] += probability * source[cell]
-            reach, now = min(cells, reach + worst), 1 - now
-        for cell in range(cells):
-            if cell < reach:
-                for state in range(states):
-                    total += work[now, state, cell]
-            tail[cell] = total
+                    loss, successor = losses[position, letter], successors[state, letter]
+                    low, high = spans[now, state, 0] + loss, min(spans[now, state, 1] + loss, cells)
+                    if low < high:
+                        target = &work[1 - now, successor, 0]
+                        widen(target, &spans[1 - now, successor, 0], low, high)
+                        probability = transitions[state, letter]
+                        for cell in range(low, high):
+                            target[cell] += probability * source[cell - loss]
+            now = 1 - now
+        for state in range(states):
+            for cell in range(spans[now, state, 0], spans[now, state, 1]):
+                masses[cell] += work[now, state, cell]
+
+
+cdef inline void widen(double *row, int32_t *span, Py_ssize_t low, Py_ssize_t high) noexcept nogil:
+    """Make a row's span cover low to high, with zeros in the cells that it gains."""
+    if span[0] == span[1]:
+        span[0] = span[1] = <int32_t>low
+    if low < span[0]:
+        memset(row + low, 0, (span[0] - low) * sizeof(double))
+        span[0] = <int32_t>low
+    if high > span[1]:
+        memset(row + span[1], 0, (high - span[1]) * sizeof(double))
+        span[1] = <int32_t>high
 
 
 def read_sites(

@@ -100,8 +100,8 @@ class Motif:
                 f"the probabilities at position {errors.argmax() + 1} sum to "
                 f"{sums[errors.argmax()]:g}, not 1; for counts, use Motif.from_counts"
             )
-        if not 0 < site_count < math.inf:
-            raise UsageError(f"the number of sites must be positive, got {site_count!r}")
+        if not 1e-3 <= site_count <= 1e15:
+            raise UsageError(f"the number of sites must be from 0.001 to 1e15, got {site_count!r}")
         if palindromic is None:
             palindromic = alphabet.complementable and _is_symmetric(matrix)
         vars(self).update(

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from markovpat.errors import LimitError, UsageError
-from markovpat.motifs._scoring import loss_tail, read_sites
+from markovpat.motifs._scoring import add_loss_masses, read_sites
 from markovpat.motifs.background import letter_frequencies
 from markovpat.table import Labels, Log10, Table
 
@@ -33,7 +33,7 @@ MAX_CELLS = 1 << 23  # Background contexts times distinct scores, in one motif's
 # Tails are held multiplied by this, because the best site of a wide motif is rarer than 1e-308.
 _LOG10_SCALE = 300
 _SCALE = 10.0**_LOG10_SCALE
-_FIRST_SLACK = 16 * STEPS_PER_BIT
+_FIRST_SLACK = 10 * STEPS_PER_BIT
 _STRANDS = ["+", "-"]
 
 
@@ -81,7 +81,8 @@ class Scorer:
         limit, worst = pvalue * _SCALE * (1 + 1e-10), self._worst[motif]
         slack = min(_FIRST_SLACK, worst)
         while (tail := self._scaled_tail(motif, slack))[-1] <= limit and slack < worst:
-            slack = min(2 * slack, worst)
+            # Try the largest table that is allowed before one that is not.
+            slack = min(3 * slack // 2, worst, max(MAX_CELLS // self.chain.states - 1, slack + 1))
         return _logarithms(tail[: tail.searchsorted(limit, "right")])
 
     def _scaled_tail(self, motif: int, slack: int) -> NDArray[np.float64]:
@@ -92,10 +93,11 @@ class Scorer:
                 f"p-values for motif {self.names[motif]} at order {chain.order} need a table of "
                 f"{states * cells:,} cells, and MAX_CELLS is {MAX_CELLS:,}; use a lower order"
             )
-        tail, work = np.empty(cells), np.empty((2, states, cells))
-        start = chain.stationary * _SCALE
-        loss_tail(self.matrix(motif), chain.transitions, chain.successors, start, work, tail)
-        return tail
+        walk = self.matrix(motif), chain.transitions, chain.successors, chain.stationary * _SCALE
+        work, spans = np.empty((2, states, cells)), np.empty((2, states, 2), dtype=np.int32)
+        masses = np.zeros(cells)
+        add_loss_masses(*walk, work, spans, masses)
+        return masses.cumsum()
 
     def read(
         self,

@@ -30,7 +30,9 @@ def random():
 
 
 @pytest.mark.usefixtures("_each_path")
-@pytest.mark.parametrize(("width", "order", "pvalue"), [(1, 0, 0.5), (4, 1, 1), (5, 2, 0.02)])
+@pytest.mark.parametrize(
+    ("width", "order", "pvalue"), [(1, 0, 0.5), (4, 1, 1), (5, 2, 0.02), (5, 4, 0.1)]
+)
 def test_hits_and_pvalues_equal_enumeration(random, width, order, pvalue):
     motif, background = plain.random_motif(random, width), plain.random_model(random, order)
     texts = {name: plain.random_text(random, 300, "ACGT" * 9 + "N") for name in "abc"}

@@ -142,6 +142,7 @@ def test_jaspar_sites_are_counted(read):
         (f"{MEME}{MATRIX}\n1 0 0 0\n1 0 0\n", 6, "expected 4 numbers, got 3"),
         (f"{MEME}{MATRIX}\n1 0 0 0\nnan 0 0 0\n", 6, "expected a number"),
         (f"{MEME}{MATRIX}\n.5 0 0 0\n", 5, "sum to 1"),
+        (f"{MEME}{MATRIX} nsites= 1e308\n1 0 0 0\n", 4, "number of sites"),
         (f"{MEME}{MATRIX} E= x\n1 0 0 0\n", 4, "expected a number"),
         (">a\nA [1 2]\nC [1 2]\nG [1]\nT [1 2]\n", 4, "expected 2 numbers"),
         (">a\nA [1]\nC [1]\nG [1]\n>b\n", 1, "expected 4 rows"),
