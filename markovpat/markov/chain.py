@@ -44,7 +44,7 @@ class Chain:
     def __init__(
         self, transitions: ArrayLike, order: int, period: int = 1, guess: Floats | None = None
     ) -> None:
-        self.transitions = np.ascontiguousarray(transitions, np.float64)
+        self.transitions = np.ascontiguousarray(transitions, np.float64).view()
         self.states, self.size = self.transitions.shape
         self.order, self.period, self.contexts = order, period, self.size**order
         if self.states != period * self.contexts:

@@ -60,7 +60,7 @@ def read_model(path: PathLike) -> MarkovModel:
     text = read_text(path)
     name = os.fspath(path) if isinstance(path, str | os.PathLike) else "file object"
     try:
-        fields = json.loads(text)
+        fields = json.loads(text, parse_float=_number)
     except (ValueError, RecursionError) as error:
         cause = f"not a model file, which is JSON ({getattr(error, 'msg', 'too large a value')})"
         line = getattr(error, "lineno", None)
@@ -69,6 +69,12 @@ def read_model(path: PathLike) -> MarkovModel:
         return _model(fields)
     except MarkovpatError as error:
         raise FormatError(str(error), name) from None
+
+
+def _number(text: str) -> float:
+    """JSON has one kind of number, and some programs write 3 as 3.0."""
+    value = float(text)
+    return int(value) if value.is_integer() else value
 
 
 def _model(fields: Any) -> MarkovModel:

@@ -83,9 +83,8 @@ class Refitter:
                 f"the sequence sampler draws at most {MAX_WALK_LETTERS:,} letters a replicate "
                 "(MAX_WALK_LETTERS); the gaussian sampler takes any length"
             )
-        # So short a walk is itself linear in the number of parameters.
-        short = self._windows <= 4 * _RARE_VISITS * np.count_nonzero(model.chain.stationary)
-        self._walker = Walker(model.chain) if sampler == "sequences" or short else None
+        walks = sampler == "sequences" or _needs_a_walk(model.chain, self._windows)
+        self._walker = Walker(model.chain) if walks else None
 
     def counts(self, replicate: int) -> Floats:
         """``counts[state, letter]`` on one strand of a replicate."""
@@ -129,6 +128,17 @@ class Refitter:
 
     def _run_batch(self, study: Callable[[Iterable[MarkovModel]], Result], batch: range) -> Result:
         return study(map(self.model, batch))
+
+
+def _needs_a_walk(chain: Chain, windows: int) -> bool:
+    """Whether the data are too few for drawing counts to be either quicker or right."""
+    if windows <= 4 * _RARE_VISITS * np.count_nonzero(chain.stationary):
+        return True
+    # A repeat that is entered a few times, for long, has a count that is far from Gaussian.
+    staying = row_sums(chain.transitions * (chain.successors == np.arange(chain.states)[:, None]))
+    visits = float(windows) * chain.stationary
+    sticky = (staying > 0.75) & (visits >= _RARE_VISITS) & (visits * (1 - staying) < _RARE_VISITS)
+    return bool((sticky & (staying < 1 - 1e-12)).any()) and windows <= MAX_WALK_LETTERS
 
 
 def _gaussian_counts(chain: Chain, windows: int, generator: np.random.Generator) -> Floats:

@@ -124,6 +124,16 @@ def test_a_poly_a_tail_does_not_absorb_the_stationary_law(copies):
     assert model.probability("AAA") == pytest.approx(28 / 528, rel=0.02)
 
 
+@pytest.mark.parametrize("options", [{}, {"pseudocount": 0.1}, {"strands": "both"}])
+def test_poly_a_tails_that_are_seldom_left_do_not_absorb_it_either(options):
+    transcripts = [random_dna(500, seed).replace("AA", "AC") + "A" * 50 for seed in range(300)]
+    model = mp.MarkovModel.fit([*transcripts, "CAAAAAC"], 4, **options)
+    counts = mp.count_words(transcripts, 4, strands=model.strands)
+    share = counts["AAAA"] / counts.windows / (2 if model.strands == "both" else 1)
+    assert model.probability("AAAA") == pytest.approx(share, rel=0.03)
+    assert model.smoothed.probability("AAAA") == pytest.approx(share, rel=0.03)
+
+
 def test_a_virus_at_order_10_keeps_its_observed_frequencies():
     text = random_dna(5000)
     model = mp.MarkovModel.fit([text], 10)

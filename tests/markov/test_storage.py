@@ -28,6 +28,14 @@ def test_a_saved_model_loads_unchanged(tmp_path, kind, name):
     assert (loaded.training, loaded.pseudocount) == (model.training, model.pseudocount)
 
 
+def test_a_file_rewritten_by_another_program_loads(tmp_path):
+    path, model = tmp_path / "model.json", MODELS["fitted"]()
+    model.save(path)
+    text = json.dumps(json.loads(path.read_text(), parse_int=float), indent=1, sort_keys=True)
+    path.write_text(text, encoding="utf-8-sig", newline="\r\n")
+    assert mp.MarkovModel.load(path).training == model.training
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
