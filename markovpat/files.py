@@ -94,7 +94,8 @@ def read_text(source: PathLike | BinaryIO) -> str:
     """Read a small UTF-8 file, compressed or not, dropping its BOM and ending lines with LF."""
     with open_input(source) as (file, name):
         try:
-            return io.TextIOWrapper(file, encoding="utf-8-sig").read()
+            with io.TextIOWrapper(file, encoding="utf-8-sig") as text:
+                return text.read()
         except UnicodeDecodeError as error:
             line = error.object.count(b"\n", 0, error.start) + 1
             raise FormatError("this is not UTF-8 text; save it as UTF-8", name, line) from None

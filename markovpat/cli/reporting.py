@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Mapping, Sequence
+from collections import deque
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from markovpat.cli.paths import OutputPath
 
 if TYPE_CHECKING:
-    from markovpat.motifs.motif import Motif
+    from markovpat.report.writing import Result
     from markovpat.sequences.collection import Sequences
     from markovpat.table import Table
 
@@ -33,7 +34,7 @@ def check_report(arguments: Namespace) -> None:
 
 
 def emit_report(
-    result: Table | Sequence[Motif],
+    result: Result,
     arguments: Namespace,
     *,
     sequences: Sequences | None = None,
@@ -51,3 +52,15 @@ def emit_report(
             settings=settings,
             command=arguments.command_line,
         )
+
+
+def emit_with_report(blocks: Iterable[Table], arguments: Namespace) -> None:
+    """Write a word table that comes in blocks, then its report, without holding the table."""
+    from markovpat.cli.common import emit_blocks
+    from markovpat.report.digest import WordDigest
+
+    digest = WordDigest()
+    digested = map(digest.add, blocks)
+    emit_blocks(digested, arguments)
+    deque(digested, maxlen=0)  # A terminal takes only the first blocks.
+    emit_report(digest, arguments)

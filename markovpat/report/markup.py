@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from html import escape
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from markovpat.table import Table
 from markovpat.table.display import as_html, printable
@@ -19,6 +19,7 @@ class Findings(NamedTuple):
 
     title: str
     sections: list[Html]
+    settings: Mapping[str, Any]
 
 
 def element(tag: str, *children: str, style: str = "", **attributes: str) -> Html:

@@ -35,11 +35,11 @@ LISTED_SITES = 50
 def motif_findings(motifs: Sequence[Motif], source: SequenceSource | None) -> Findings:
     """Describe motifs, with the places of their sites if the sequences are given."""
     if not motifs:
-        return Findings("Motifs", [section("What was found", paragraph("No motif was found."))])
+        return Findings("Motifs", [section("What was found", paragraph("No motif was found."))], {})
     sequences = None if source is None else as_sequences(source, motifs[0].alphabet)
     found = section("What was found", _headline(motifs, sequences), grid(_overview(motifs)))
     details = [_motif_section(rank, motif, sequences) for rank, motif in enumerate(motifs, 1)]
-    return Findings("Motifs", [found, *details, _confidence()])
+    return Findings("Motifs", [found, *details, _confidence()], {})
 
 
 def _is_significant(motif: Motif) -> bool:

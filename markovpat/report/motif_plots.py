@@ -89,7 +89,7 @@ def information(motif: Motif) -> NDArray[np.float64]:
 
 
 def plot_trace(motif: Motif, axes: Axes | None = None) -> Axes:
-    """Plot the log odds that the motif's chain had reached after each sweep, or each EM step.
+    """Plot the log likelihood ratio of the motif's chain after each sweep, or each EM step.
 
     Parameters
     ----------
@@ -107,7 +107,7 @@ def plot_trace(motif: Motif, axes: Axes | None = None) -> Axes:
     axes = prepared(axes, SMALL_SIZE)
     axes.plot(np.arange(1, len(motif.trace) + 1), motif.trace, ".-", color=BLUE, lw=1.2, ms=3)
     axes.locator_params("x", integer=True)
-    axes.set(xlabel="Sweep", ylabel="Log odds against the background")
+    axes.set(xlabel="Sweep", ylabel="Log likelihood ratio")
     return axes
 
 

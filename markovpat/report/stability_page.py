@@ -51,7 +51,7 @@ def stability_findings(table: StabilityTable) -> Findings:
         element("h3", "The top words, and their chance of staying"),
         *(_top_words(table, order) for order in table["order"].tolist()),
     )
-    return Findings("Stability of the top words", [found, _confidence(table)])
+    return Findings("Stability of the top words", [found, _confidence(table)], table.settings)
 
 
 def _top_words(table: StabilityTable, order: int) -> Html:

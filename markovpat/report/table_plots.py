@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from markovpat.errors import check_integer
 from markovpat.report.axes import (
@@ -20,6 +19,7 @@ from markovpat.report.axes import (
     legend_above,
     prepared,
 )
+from markovpat.report.digest import FEW_POINTS, distinct_points
 from markovpat.report.words import (
     SIGNIFICANCE,
     check_columns,
@@ -31,9 +31,6 @@ from markovpat.table import Table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-_GRID_CELLS = 400  # Along each axis: about half a marker wide.
-_FEW_POINTS = 500
 
 
 def plot_counts(table: Table, axes: Axes | None = None, *, labelled: int = 2) -> Axes:
@@ -55,38 +52,21 @@ def plot_counts(table: Table, axes: Axes | None = None, *, labelled: int = 2) ->
     check_columns(table, "observed", "expected", "adjusted_score", "qvalue")
     named = most_exceptional(table, check_integer("labelled", labelled))
     axes = prepared(axes)
+    few = len(table) <= FEW_POINTS
+    table = table[distinct_points(table)]
     over, under = significant(table)
-    few = len(table) <= _FEW_POINTS
     for rows, colour, name in (
         (~over & ~under, GREY, f"q ≥ {SIGNIFICANCE}"),
         (over, OVER, "over-represented"),
         (under, UNDER, "under-represented"),
     ):
-        points = _thinned(table["expected"][rows], table["observed"][rows])
+        points = table["expected"][rows], table["observed"][rows]
         axes.scatter(*points, s=22 if few else 7, c=colour, lw=0, label=name, rasterized=not few)
     _count_scales(axes, table)
     for name, row in zip(row_names(named), named, strict=True):
         _name_point(axes, name, row.expected, row.observed)
     legend_above(axes)
     return axes
-
-
-def _thinned(
-    expected: NDArray[np.float64], observed: NDArray[np.int64]
-) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
-    """Keep one point in each cell of a fine grid: millions would draw the same picture slowly."""
-    if len(expected) <= _FEW_POINTS:
-        return expected, observed
-    cells = np.zeros(len(expected), dtype=np.int32)
-    for counts in (expected, observed):
-        place = np.log1p(counts, dtype=np.float32)
-        place -= place.min()
-        place *= (_GRID_CELLS - 1) / (place.max() or 1)
-        cells = cells * _GRID_CELLS + place.astype(np.int32)
-    kept = np.full(_GRID_CELLS**2, -1)
-    kept[cells] = np.arange(len(cells))
-    kept = kept[kept >= 0]
-    return expected[kept], observed[kept]
 
 
 def _count_scales(axes: Axes, table: Table) -> None:
@@ -120,7 +100,7 @@ def _name_point(axes: Axes, name: str, expected: float, observed: int) -> None:
     axes.annotate(
         label(name),
         (expected, observed),
-        xytext=(-12 if leftwards else 12, 10 if above else -24),
+        xytext=(-12 if leftwards else 12, 0 if above else -24),
         textcoords="offset points",
         ha="right" if leftwards else "left",
         va="center",

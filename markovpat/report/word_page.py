@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from markovpat.markov.model import LETTERS_PER_PARAMETER
+from markovpat.report.digest import LISTED_ROWS, WordDigest
 from markovpat.report.markup import (
     Findings,
     Html,
@@ -29,7 +30,6 @@ from markovpat.table import Table
 from markovpat.table.display import format_log10, format_number
 
 PLOTTED_ROWS = 20
-LISTED_ROWS = 200
 
 _MEANINGS = {
     "order": "How many preceding letters the model looks at.",
@@ -45,12 +45,15 @@ _MEANINGS = {
 }
 
 
-def word_findings(table: Table) -> Findings:
+def word_findings(digest: WordDigest) -> Findings:
     """Describe a table from `word_table` or `pattern_table`."""
+    table = digest.rows()
     noun = "pattern" if "pattern" in table else "word"
     title = "Pattern counts" if noun == "pattern" else "Exceptional words"
     if not len(table):
-        return Findings(title, [section("What was found", paragraph(f"No {noun} is listed."))])
+        return Findings(
+            title, [section("What was found", paragraph(f"No {noun} is listed."))], table.settings
+        )
     # These two restate the adjusted score, and would push the q-value off the page.
     table = table[[name for name in table.columns if name not in ("z", "pvalue")]]
     listed = most_exceptional(table, LISTED_ROWS)
@@ -60,12 +63,14 @@ def word_findings(table: Table) -> Findings:
         "What was found",
         _headline(shown, noun),
         _scope(table.settings, noun),
-        _totals(table, noun),
+        _totals(digest, table, noun),
         _pictures(table, shown, noun),
         *_listing(table, listed, shown, noun),
         folded("What the columns mean", definitions(meanings)),
     )
-    return Findings(title, [found, section("How sure we are", *_confidence(shown, noun))])
+    return Findings(
+        title, [found, section("How sure we are", *_confidence(shown, noun))], table.settings
+    )
 
 
 def _headline(shown: Table, noun: str) -> Html:
@@ -99,14 +104,13 @@ def _scope(settings: Mapping[str, Any], noun: str) -> Html:
     return paragraph(" ".join(made), style="faint")
 
 
-def _totals(table: Table, noun: str) -> Html:
-    figures = {f"{noun}s listed": f"{len(table):,}"}
-    scores = table["adjusted_score"]
-    # A table cut to one end says nothing about the other.
-    sides = zip(("over", "under"), significant(table), (scores >= 0, scores < 0), strict=True)
-    for direction, passed, side in sides:
+def _totals(digest: WordDigest, table: Table, noun: str) -> Html:
+    figures = {f"{noun}s listed": f"{digest.listed:,}"}
+    over = table["adjusted_score"] >= 0
+    for direction, passed, side in (("over", digest.over, over), ("under", digest.under, ~over)):
+        # A table cut to one end says nothing about the other.
         if side.any():
-            figures[f"of them {direction}-represented at q < {SIGNIFICANCE}"] = f"{passed.sum():,}"
+            figures[f"of them {direction}-represented at q < {SIGNIFICANCE}"] = f"{passed:,}"
     if isinstance(order := table.settings.get("order"), int):
         figures["order of the Markov model"] = str(order)
     return tiles(figures)

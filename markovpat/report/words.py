@@ -41,12 +41,17 @@ def significant(table: Table) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
     return passed & over, passed & ~over
 
 
-def most_exceptional(table: Table, count: int) -> Table:
-    """At most ``count`` rows, highest first, from both directions if there are both."""
+def exceptional_rows(table: Table, count: int) -> NDArray[np.int64]:
+    """The indices of at most ``count`` rows, highest first, from both directions if both occur."""
     scores = table["adjusted_score"]
     order = np.argsort(-scores, kind="stable")
     if len(table) <= count:
-        return table[order]
+        return order
     over = int((scores > 0).sum())
     under = min(len(table) - over, max(count // 2, count - over))
-    return table[np.concatenate([order[: count - under], order[len(table) - under :]])]
+    return np.concatenate([order[: count - under], order[len(table) - under :]])
+
+
+def most_exceptional(table: Table, count: int) -> Table:
+    """The rows that `exceptional_rows` chooses."""
+    return table[exceptional_rows(table, count)]

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from markovpat import __version__
 from markovpat.errors import UsageError
 from markovpat.files import PathLike, open_output
 from markovpat.motifs.motif import Motif, as_motifs
+from markovpat.report.digest import WordDigest
 from markovpat.report.extra import check_plot_extra
 from markovpat.report.markup import Findings, Html, definitions, element, paragraph, section
 from markovpat.report.motif_page import motif_findings
@@ -21,6 +22,8 @@ from markovpat.table import Table
 
 if TYPE_CHECKING:
     from markovpat.sequences.sources import SequenceSource
+
+Result: TypeAlias = Table | WordDigest | Sequence[Motif]
 
 # The policy has the browser enforce what the page promises: no script, and no network.
 _HEAD = f"""<!DOCTYPE html>
@@ -34,7 +37,7 @@ _HEAD = f"""<!DOCTYPE html>
 
 
 def write_report(
-    result: Table | Sequence[Motif],
+    result: Result,
     path: PathLike,
     *,
     sequences: SequenceSource | None = None,
@@ -61,7 +64,7 @@ def write_report(
     """
     check_plot_extra()
     findings = _findings(result, sequences)
-    listed = {**(result.settings if isinstance(result, Table) else {}), **(settings or {})}
+    listed = {**findings.settings, **(settings or {})}
     page = [
         element("title", f"{findings.title}: {subject}" if subject else findings.title),
         element("header", element("h1", findings.title), paragraph(subject)),
@@ -71,13 +74,19 @@ def write_report(
         file.write((_HEAD + "\n".join(page) + "\n</html>\n").encode())
 
 
-def _findings(result: Table | Sequence[Motif], sequences: SequenceSource | None) -> Findings:
+def _findings(result: Result, sequences: SequenceSource | None) -> Findings:
+    if isinstance(result, WordDigest):
+        return word_findings(result)
     if not isinstance(result, Table):
         return motif_findings(as_motifs(result), sequences)
     if isinstance(result, StabilityTable):
         return stability_findings(result)
-    if all(name in result for name in ("observed", "expected", "sigma", "qvalue")):
-        return word_findings(result)
+    if all(
+        name in result for name in ("observed", "expected", "sigma", "adjusted_score", "qvalue")
+    ):
+        digest = WordDigest()
+        digest.add(result)
+        return word_findings(digest)
     raise UsageError("a report needs a word, pattern or stability table, or a list of motifs")
 
 
