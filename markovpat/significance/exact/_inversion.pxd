@@ -25,7 +25,9 @@ cdef class Inversion:
     cdef readonly bint converged
     cdef Law law
     cdef Bound bound
-    cdef double observed, saddle_step
+    cdef double observed, saddle_step, circle, accuracy
+    cdef int64_t points
+    cdef bint whole
     cdef Point lowest
     cdef Py_ssize_t nodes
     cdef double complex[::1] tilts, weights, terms
@@ -38,7 +40,12 @@ cdef class Inversion:
     cdef double _guess(self) noexcept nogil
     cdef int _descend(self, double slack) except -1 nogil
     cdef int _narrow(self, Point left, Point right, double slack) except -1 nogil
-    cdef double _spacing(self, double direction, Point* anchor) except -1 nogil
+    cdef double _spacing(self, double direction) except -1 nogil
+    cdef double _margin(self) noexcept nogil
     cdef int _invert(self) except -1 nogil
-    cdef double _sum_circle(self, double tilt, int64_t points, bint whole) except? -1 nogil
+    cdef double _integrate(self) except? -1 nogil
+    cdef double _term(self, int64_t index, double tolerance) except? -1 nogil
+    cdef double _sum_circle(self) except? -1 nogil
+    cdef bint _has_peak(self, double height) except -1 nogil
     cdef double _tapered_sum(self, double width) noexcept nogil
+    cdef double _taper(self, double fraction) noexcept nogil

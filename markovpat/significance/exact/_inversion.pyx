@@ -27,8 +27,12 @@ cdef int MAX_NARROWINGS = 100
 cdef double FINE = 1e-10, COARSE = 1e-6, GLANCE = 0.1
 # How far the height found may lie above the lowest: the Chernoff bound is that height itself.
 cdef double CHERNOFF_SLACK = 1e-8, SADDLE_SLACK = 0.1
-# Aliases and terms are dropped below exp(-ACCURACY) of the tail.
-cdef double ACCURACY = 17
+# Heights that differ by less, over whole units of tilt, have levelled off for good.
+cdef double LEVEL = 1e-4
+# Aliases and terms are dropped below exp(-accuracy) of the first term.
+cdef double ACCURACY = 17, UTMOST_ACCURACY = 31
+# A lattice of any step revives the terms within this many negligible ones.
+cdef int MAX_GLANCES = 48
 # Terms that decay slowly are tapered off once this many have been computed.
 cdef double FIRST_TAPER = 48
 
@@ -54,6 +58,7 @@ cdef class Inversion:
     """The workspace and the result of scoring one count.
 
     The gradient of the score is the real part of Σ weights · ∇ log G(tilts), over ``quadrature()``.
+    Where the search or the sum fails, the score is the best bound found, and not ``converged``.
     ``excess`` is about what that sum gives for a parameter that adds to the tilt itself.
     """
 
@@ -88,7 +93,7 @@ cdef class Inversion:
         else:
             self._descend(SADDLE_SLACK if exact else CHERNOFF_SLACK)
             self.saddle, self.score = self.lowest.tilt, self.lowest.height
-            if isfinite(self.score) and exact:
+            if isfinite(self.score) and exact and fabs(self.saddle) < law.reach:
                 self._invert()
             elif isfinite(self.score):
                 self._one_node(self.saddle, 1)
@@ -181,14 +186,12 @@ cdef class Inversion:
         while True:
             self._measure(fmax(fmin(self.lowest.tilt + step, self.law.reach), -self.law.reach), &ahead)
             drop = self.lowest.height - ahead.height
-            if fabs(drop) < slack and fabs(step) >= 1 and fabs(ahead.tilt) < self.law.reach:
-                # The count is the greatest or the least possible: heights level off for good.
-                if behind.height - self.lowest.height < slack * fabs(step):
-                    return 0
+            if fabs(step) >= 1 and fmax(fabs(drop), behind.height - self.lowest.height) < slack + LEVEL:
+                return 0  # The count is the greatest or the least possible.
             if not drop > 0:
                 break
             if fabs(ahead.tilt) == self.law.reach:
-                self.lowest.height = -INFINITY
+                self.lowest, self.converged = ahead, False
                 return 0
             behind, self.lowest = self.lowest, ahead
             step *= fmin(2.5, fmax(2, fabs(ahead.tilt) / 4) / fabs(step))
@@ -227,22 +230,22 @@ cdef class Inversion:
         self.converged = False
         return 0
 
-    cdef double _spacing(self, double direction, Point* anchor) except -1 nogil:
+    cdef double _spacing(self, double direction) except -1 nogil:
         """The distance from n, on one side, past which coefficients are negligible at the saddle.
 
-        Any tilt on that side gives Chernoff's bound for it; ``anchor`` is set to a good one.
+        Any tilt on that side gives Chernoff's bound for it, and a few trials find a good one.
         """
-        cdef double margin = ACCURACY + log1p(self.observed) / 2
         cdef double step = fmin(5 * self.saddle_step, 3), factor = 0.5, best = INFINITY, distance
+        cdef double margin = self._margin()
         cdef Point point
         cdef int attempt
         if self.saddle * direction < 0 and (self.bound == LOWER or self.saddle < 1):
             step = fmin(step, 0.95 * fabs(self.saddle))
         for attempt in range(60):
             self._measure(self.saddle + direction * step, &point)
-            distance = (point.height - self.lowest.height + margin) / step
+            distance = fmax(point.height - self.lowest.height, 0) / step + margin / step
             if distance < best:
-                best, anchor[0] = distance, point
+                best = distance
                 # Near the best step, the rise is about as large as the margin.
                 if attempt == 0 and distance * step < 1.2 * margin:
                     factor = 2
@@ -253,24 +256,24 @@ cdef class Inversion:
             step *= factor
         return best
 
+    cdef double _margin(self) noexcept nogil:
+        """How far below the lowest height aliases must lie, given that the tail is below it too."""
+        return self.accuracy + log1p(self.observed) / 2
+
     cdef int _invert(self) except -1 nogil:
-        """Choose the circle and its number of points, and sum the integral."""
-        cdef Point anchor, unused
-        cdef double complex value
-        cdef double tilt = self.saddle, above = self._spacing(1, &anchor), points, total
+        """Turn the lowest height into the tail, unless rounding defeats that."""
         cdef Py_ssize_t node
-        if not isfinite(above):
-            self.score = NAN
+        cdef double total
+        self.accuracy = ACCURACY
+        total = self._integrate()
+        if total < 1e-3 * magnitude(self.terms[0]):
+            # n lies in a trough, such as between many short clumps and a single long one.
+            self.accuracy = UTMOST_ACCURACY
+            total = self._integrate()
+        if not total > exp(-self.accuracy) * magnitude(self.terms[0]):
+            self.converged = False
+            self._one_node(self.saddle, 1)
             return 0
-        if above > 4 * self.observed:
-            # Long clumps give a heavy tail. A smaller circle damps it, and costs under e^8 in
-            # cancellation, because no coefficient lies more than n below the one we want.
-            points = 4 * self.observed
-            tilt = anchor.tilt - (anchor.tilt - tilt) * above / points
-        else:
-            points = fmax(above, fmin(self._spacing(-1, &unused), self.observed + 1))
-        self.law.evaluate(tilt, COARSE, &value)
-        total = self._sum_circle(tilt, 2 * <int64_t>ceil(points / 2), tilt > 0 and value.real > 3)
         self.score += log(total)
         for node in range(self.nodes):
             self.weights[node] = self.weights[node] / total
@@ -278,62 +281,102 @@ cdef class Inversion:
         self.excess += 1 / expm1(self.saddle)
         return 0
 
-    cdef double _sum_circle(self, double tilt, int64_t points, bint whole) except? -1 nogil:
-        """The trapezoid rule, in units of exp(lowest height).
+    cdef double _integrate(self) except? -1 nogil:
+        """Choose the circle and its points, and find the tail in units of exp(lowest height)."""
+        cdef double complex value
+        cdef double points = self._spacing(1), aliased
+        self.circle = self.saddle
+        if points > 4 * self.observed:
+            # Long clumps give a heavy tail. A smaller circle damps it, and costs little in
+            # cancellation, because no coefficient lies more than n below the one we want.
+            points = 4 * self.observed
+            self.circle -= self._margin() / points
+        else:
+            points = fmax(points, fmin(self._spacing(-1), self.observed + 1))
+        self.points = 2 * <int64_t>ceil(points / 2)
+        # Where G is large, G - 1 is split: the terms of G die out, and those of 1 have a known sum.
+        self.law.evaluate(self.circle, COARSE, &value)
+        self.whole = self.bound == LOWER or (self.circle > 0 and value.real > 3)
+        if self.bound == LOWER or not self.whole:
+            return self._sum_circle()
+        aliased = -self.circle * self.points * ceil(self.observed / self.points)
+        aliased = exp(aliased - self.lowest.height) / -expm1(-self.circle * self.points)
+        return self._sum_circle() - aliased
 
-        With ``whole``, G - 1 is split: the terms of G die out, and those of 1 have a known sum.
+    cdef double _term(self, int64_t index, double tolerance) except? -1 nogil:
+        """Put a term of the trapezoid rule in the next free node, and return its log modulus.
+
+        Terms are in units of exp(lowest height), and stand for their conjugates too.
         """
-        cdef double complex node, value, kernel
-        cdef double total = 0, mass = 0, depth = 0, width = FIRST_TAPER, tapered = NAN, previous
-        cdef double log_share, known = 0
-        cdef int64_t index = 0, last = points // 2
-        cdef bint died_out = False, glance
-        while index <= last and self.nodes < MAX_NODES:
-            node = rectangular(tilt, 2 * M_PI * index / points)
-            log_share = log((2.0 if 0 < index < last else 1.0) / points)
-            kernel = self._log_kernel(node) + (log_share - self.lowest.height)
-            glance = depth > 0
-            self.law.evaluate(node, GLANCE if glance else FINE, &value)
-            self.weights[self.nodes] = complex_exp(kernel + value)
-            if self.bound == UPPER and not whole:
-                value = complex_log_expm1(value)
-            if isnan(value.real):
+        cdef double complex tilt = rectangular(self.circle, 2 * M_PI * index / self.points), value
+        cdef double share = (2.0 if 0 < 2 * index < self.points else 1.0) / self.points
+        cdef double complex kernel = self._log_kernel(tilt) + (log(share) - self.lowest.height)
+        self.law.evaluate(tilt, tolerance, &value)
+        self.tilts[self.nodes], self.weights[self.nodes] = tilt, complex_exp(kernel + value)
+        self.terms[self.nodes] = self.weights[self.nodes]
+        if not self.whole:
+            value = complex_log_expm1(value)
+            self.terms[self.nodes] = complex_exp(kernel + value)
+        return (kernel + value).real
+
+    cdef double _sum_circle(self) except? -1 nogil:
+        cdef double total = 0, first = 0, size, depth, width = FIRST_TAPER, tapered = NAN, earlier
+        cdef double negligible = exp(-self.accuracy)
+        cdef int64_t index = 0
+        cdef int glances = 0
+        cdef bint may_taper = True
+        self.nodes = 0
+        while 2 * index <= self.points and self.nodes < MAX_NODES - 1 and glances < MAX_GLANCES:
+            size = self._term(index, GLANCE if glances else 2e-3 * negligible)
+            if isnan(size):
                 return NAN
-            depth = log(mass) - ACCURACY - (kernel + value).real
+            first = first if index else size
+            depth = first - self.accuracy - size
             if depth > 0:
                 # Terms revive where counts nearly lie on a lattice, but never faster than they
                 # fell from the first one, so the deeper this term, the more can be skipped.
                 index += 1 + <int64_t>fmin(sqrt(depth), index / 2.0)
-                died_out = True
-            elif not glance:
-                self.tilts[self.nodes] = node
-                self.terms[self.nodes] = complex_exp(kernel + value)
+                glances, may_taper = glances + 1, False
+            elif glances:
+                glances = 0
+            else:
                 total += self.terms[self.nodes].real
-                mass = fmax(mass, magnitude(self.terms[self.nodes]))
-                self.nodes += 1
-                index += 1
-            if index > width and not died_out and last > 1.5 * width:
-                previous, tapered = tapered, self._tapered_sum(width)
-                if fabs(tapered - previous) < 1e-7 * tapered + 1e-10 * mass:
-                    total = tapered
-                    for index in range(self.nodes):
-                        self.weights[index] = self.weights[index] * _taper(index / width)
-                    break
+                self.nodes, index = self.nodes + 1, index + 1
+            if may_taper and index > width and self.points > 4 * width:
+                earlier, tapered = tapered, self._tapered_sum(width)
+                if fabs(tapered - earlier) < 1e-7 * tapered + 0.01 * negligible * exp(first):
+                    if self.points > MAX_NODES or not self._has_peak(1e-4 * exp(first)):
+                        break
+                    may_taper = False
                 width *= 1.5
-        if whole:
-            known = -tilt * points * ceil(self.observed / points) - self.lowest.height
-            known = exp(known) / -expm1(-tilt * points)
-        # A tail lost in rounding is reported as no smaller than the rounding.
-        return fmax(total - known, 1e-11 * mass)
+        if may_taper and 2 * index <= self.points:
+            width = fmin(width, self.nodes)
+            total = self._tapered_sum(width)
+            for index in range(self.nodes):
+                self.weights[index] = self.weights[index] * self._taper(index / width)
+        return total
+
+    cdef bint _has_peak(self, double height) except -1 nogil:
+        """Whether the coefficients ripple with a short period, which tapering would smooth over."""
+        cdef int period, side
+        cdef int64_t index
+        cdef double bend
+        for period in range(2, 6):
+            bend = 0
+            for side in range(-1, 2):
+                index = (self.points - 6) // period + 2 * side
+                bend += (1 if side else -2) * exp(self._term(index, FINE))
+            if fabs(bend) > height:
+                return True
+        return False
 
     cdef double _tapered_sum(self, double width) noexcept nogil:
         """The sum for coefficients that are smooth around n, whose far terms only cancel."""
         cdef Py_ssize_t node
         cdef double total = 0
         for node in range(self.nodes):
-            total += self.terms[node].real * _taper(node / width)
+            total += self.terms[node].real * self._taper(node / width)
         return total
 
-
-cdef inline double _taper(double fraction) noexcept nogil:
-    return erfc(9 * (fraction - 0.5)) / 2
+    cdef double _taper(self, double fraction) noexcept nogil:
+        return erfc(sqrt(self.accuracy + 3) * (2 * fraction - 1)) / 2

@@ -34,6 +34,10 @@ class CountLaw(Law):
         """The real part of Σ weights · ∇ log G(tilts)."""
         raise NotImplementedError
 
+    def allows(self, observed: int) -> bool:
+        """Whether a count lies between the least and the greatest that are possible."""
+        return True
+
     def score_gradient(self, inversion: Inversion) -> Floats:
         """The gradient of the score that an inversion has just found."""
         return self.gradient(*inversion.quadrature())
@@ -67,12 +71,19 @@ class MatchLaw(CountLaw):
             total += walk.log_generating(tilt, tolerance)
         return total
 
+    def allows(self, observed: int) -> bool:
+        direction = 1 if observed > self.expected else -1
+        extreme = sum(walk.extreme_count(direction) for walk in self._walks)
+        return direction * observed <= direction * extreme
+
     def gradient(self, tilts: Complexes, weights: Complexes) -> Floats:
         sums = np.zeros_like(self.product.probabilities), np.zeros(self.product.states)
         sizes = np.abs(weights)
         self._all_exact = True
-        for node in np.flatnonzero(sizes > _GRADIENT_TOLERANCE * sizes.max(initial=0)):
-            tolerance = _GRADIENT_TOLERANCE * sizes.max() / sizes[node]
+        # Weights far above 1 are the sign of terms that cancel.
+        error = _GRADIENT_TOLERANCE * min(sizes.max(initial=0), 1)
+        for node in np.flatnonzero(sizes > error):
+            tolerance = error / sizes[node]
             for walk in self._walks:
                 walk.add_gradient(tilts[node], tolerance, weights[node], *sums)
                 self._all_exact &= walk.exact

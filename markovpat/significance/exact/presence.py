@@ -80,6 +80,10 @@ class PresenceLaw(CountLaw):
         logs = self._log_each(tilt)
         return complex(logs.real @ self._records.counts, logs.imag @ self._records.counts)
 
+    def allows(self, observed: int) -> bool:
+        counts = self._records.counts
+        return counts @ np.isinf(self._log_absent) <= observed <= counts @ (self._present > 0)
+
     def gradient(self, tilts: Complexes, weights: Complexes) -> Floats:
         by_log_absent = np.zeros(len(self._log_absent))
         for tilt, weight in zip(tilts, weights, strict=True):

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
+
+import numpy as np
 
 from markovpat.arrays import Floats
 from markovpat.errors import check_integer
@@ -14,6 +17,9 @@ from markovpat.significance.exact.clumps import ClumpLaw, PoissonLaw
 from markovpat.significance.exact.laws import CountLaw, MatchLaw
 from markovpat.significance.exact.moments import count_law
 from markovpat.significance.exact.presence import Records
+
+# An impossible count draws the tilt past this, to where rounding can pass for a saddle.
+_STRONG_TILT = 30
 
 
 class Tail(NamedTuple):
@@ -104,5 +110,12 @@ def compound_poisson_score(
 
 def _score(law: CountLaw, observed: int, exact: bool) -> Tail:
     inversion = Inversion()
-    inversion.run(law, check_integer("observed", observed), exact)
+    # The search for the saddle may try tilts that overflow, and backs away from them.
+    with np.errstate(all="ignore"):
+        inversion.run(law, check_integer("observed", observed), exact)
+    suspect = not inversion.converged or _STRONG_TILT < abs(inversion.saddle) < math.inf
+    if suspect and not law.allows(observed):
+        nothing = np.zeros(0, dtype=complex)
+        score = math.copysign(math.inf, observed - law.expected)
+        return Tail(score, law.expected, law.gradient(nothing, nothing))
     return Tail(inversion.score, law.expected, law.score_gradient(inversion))

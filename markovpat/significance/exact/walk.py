@@ -8,14 +8,14 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from markovpat.arrays import Floats
+from markovpat.arrays import Floats, Integers
 from markovpat.significance.exact._walk import Walker
 from markovpat.significance.exact.krylov import Complexes, extrapolate
 from markovpat.significance.exact.product import Product
 
 # A walk gives up on settling after about this many letters, fewer where its laws would fill more
 # cells than the second figure. The pattern's own span comes on top.
-_PATIENCE, _CELLS = 512, 4_000_000
+_PATIENCE, _CELLS = 1024, 4_000_000
 # What is repeated of a walk that did not settle: a multiple of every likely period.
 _LONG_CYCLE = 120
 
@@ -66,6 +66,25 @@ class Walk:
         self._walker.walk(-np.inf, 0, self._letters)
         return self._each(-np.inf).real
 
+    def extreme_count(self, direction: int) -> float:
+        """The greatest count that the stretches can hold, or with direction -1 the least."""
+        product, steps = self.product, self._logs.shape[1]
+        sources, letters = np.nonzero(product.probabilities)
+        targets = product.successors[sources, letters]
+        gains = direction * product.indicator(product.accepting)
+        counts = np.where(self._laws[0].real > 0, 0, -np.inf)
+        extremes = np.zeros(steps + 1)
+        for step in range(1, steps + 1):
+            earlier, counts = counts, np.full(product.states, -np.inf)
+            np.maximum.at(counts, targets, earlier[sources])
+            counts += gains
+            extremes[step] = (counts + direction * self._reward).max()
+        # The best path ends up on a cycle, whose length shows in what each letter adds.
+        added = np.diff(extremes)[steps // 2 :]
+        cycle = next(n for n in range(1, len(added) + 1) if np.array_equal(added[n:], added[:-n]))
+        folded, cycles = _fold(self.lengths, steps, cycle)
+        return float(direction * (extremes[folded] + cycles * added[-cycle:].sum()) @ self.counts)
+
     def add_gradient(
         self,
         tilt: complex,
@@ -97,15 +116,9 @@ class Walk:
         period = self.product.chain.period if self.exact else _LONG_CYCLE
         return min(period, self._walker.steps)
 
-    def _folded(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """Each length as one that was walked, plus a number of cycles."""
-        cycle = self._cycle()
-        cycles = np.maximum(-((self._walker.steps - self.lengths) // cycle), 0)
-        return self.lengths - cycles * cycle, cycles
-
     def _uses(self, counts: Floats) -> Complexes:
         """How many times stretches so counted use each of the walk's logs."""
-        folded, cycles = self._folded()
+        folded, cycles = _fold(self.lengths, self._walker.steps, self._cycle())
         uses = np.empty((2, self._walker.steps), dtype=complex)
         uses[1] = np.bincount(folded - 1, counts, self._walker.steps)
         uses[0] = np.cumsum(uses[1, ::-1])[::-1]
@@ -123,7 +136,7 @@ class Walk:
         """log G for one stretch of each length, from the last walk."""
         steps = self._walker.steps
         growths, closings = self._logs[:, :steps]
-        folded, cycles = self._folded()
+        folded, cycles = _fold(self.lengths, self._walker.steps, self._cycle())
         totals = np.cumsum(growths)
         logs = totals[folded - 1] + closings[folded - 1]
         longer = cycles > 0
@@ -159,13 +172,22 @@ class LeadIn:
         self._walker.differentiate(seeds, by_law, by_probability, by_start)
 
 
+def _fold(lengths: Integers, steps: int, cycle: int) -> tuple[Integers, Integers]:
+    """Each length as one of at most ``steps``, plus a number of cycles."""
+    cycles = np.maximum(-((steps - lengths) // cycle), 0)
+    return lengths - cycles * cycle, cycles
+
+
 def _walker(
     product: Product, start: Floats, closing: NDArray[np.int64], longest: float
 ) -> tuple[Walker, Complexes, Complexes]:
     """A walker, and the laws and logs that it fills."""
     patience = max(min(_PATIENCE, _CELLS // product.states), _LONG_CYCLE)
     period = product.chain.period
-    steps = int(min(period * (1 + (patience + 4 * int(product.depths[-1])) // period), longest))
+    steps = period * (1 + (patience + 4 * int(product.depths[-1])) // period)
+    # Finishing a stretch that is not much longer is as quick as extrapolating, and safer.
+    if longest <= max(steps, min(4 * _PATIENCE, _CELLS // product.states)):
+        steps = int(longest)
     laws = np.empty((steps + 1, product.states), dtype=complex)
     logs = np.empty((2, steps), dtype=complex)
     laws[0] = start
