@@ -114,7 +114,7 @@ def open_output(path: PathLike) -> Iterator[BinaryIO]:
             if name in STANDARD_OUTPUT:
                 file = stack.enter_context(_standard_output())
             elif _is_stream(name):
-                file = stack.enter_context(open(name, "ab"))
+                file = stack.enter_context(_streaming(name))
             else:
                 file = stack.enter_context(_replacing(name))
             suffix = os.path.splitext(name)[1][1:].lower()
@@ -151,9 +151,18 @@ def _standard_output() -> Iterator[BinaryIO]:
     sys.stdout.flush()
     file = sys.stdout.buffer
     if isinstance(file, io.FileIO):  # Under python -u, where one write may take only part.
-        with open(file.fileno(), "wb", closefd=False) as buffered:
+        with _streaming(file.fileno()) as buffered:
             yield buffered
     else:
+        yield file
+        file.flush()
+
+
+@contextmanager
+def _streaming(target: str | int) -> Iterator[BinaryIO]:
+    """Drop what is buffered after a failure: flushing it to a stalled pipe would block the exit."""
+    with io.FileIO(target, "a", closefd=isinstance(target, str)) as raw:
+        file = io.BufferedWriter(raw)
         yield file
         file.flush()
 

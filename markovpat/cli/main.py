@@ -112,9 +112,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
+class _Signalled(BaseException):
+    """Unwinds on a scheduler's signal, as Ctrl-C does, so that a partial output is removed."""
+
+
 def _terminate(number: int, frame: object) -> NoReturn:
-    """Unwind on a scheduler's signal, so that a half-written output is removed."""
-    sys.exit(SIGNALLED + number)
+    raise _Signalled(number)
 
 
 def launch() -> NoReturn:
@@ -127,9 +130,12 @@ def launch() -> NoReturn:
         number = getattr(signal, name, None)
         if number is not None and signal.getsignal(number) == signal.SIG_DFL:  # Respect nohup.
             signal.signal(number, _terminate)
-    status = main()
+    try:
+        status = main()
+    except _Signalled as received:
+        status = SIGNALLED + received.args[0]
     if status:
-        # Python flushes standard output as it exits, and would report a failed write again.
+        # Python flushes standard output as it exits, which could fail again or block.
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     gc.freeze()  # The exit then skips its collections.
     sys.exit(status)

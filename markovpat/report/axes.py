@@ -43,6 +43,7 @@ def label(name: str) -> str:
 def legend_above(axes: Axes) -> None:
     """Put the legend in one row above the plot, where it can hide no data."""
     axes.legend(
+        *axes.get_legend_handles_labels(),
         loc="lower left",
         bbox_to_anchor=(0, 1),
         ncols=3,

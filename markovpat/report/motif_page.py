@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 
+from markovpat.motifs.discovery.rounds import SIGNIFICANCE
 from markovpat.motifs.motif import Motif
+from markovpat.motifs.summary import is_significant, summary_table
 from markovpat.report import motif_plots
 from markovpat.report.markup import (
     Findings,
@@ -24,9 +25,7 @@ from markovpat.report.markup import (
 )
 from markovpat.report.pictures import picture
 from markovpat.report.sites import place_sites
-from markovpat.report.words import SIGNIFICANCE
 from markovpat.sequences.collection import Sequences, SequenceSource, as_sequences
-from markovpat.table import Log10, Table
 from markovpat.table.display import format_log10
 
 LISTED_SITES = 50
@@ -37,13 +36,10 @@ def motif_findings(motifs: Sequence[Motif], source: SequenceSource | None) -> Fi
     if not motifs:
         return Findings("Motifs", [section("What was found", paragraph("No motif was found."))], {})
     sequences = None if source is None else as_sequences(source, motifs[0].alphabet)
-    found = section("What was found", _headline(motifs, sequences), grid(_overview(motifs)))
-    details = [_motif_section(rank, motif, sequences) for rank, motif in enumerate(motifs, 1)]
+    overview = summary_table(motifs, known=any(motif.known for motif in motifs))
+    found = section("What was found", _headline(motifs, sequences), grid(overview))
+    details = [_motif_section(motif, sequences) for motif in motifs]
     return Findings("Motifs", [found, *details, _confidence()], {})
-
-
-def _is_significant(motif: Motif) -> bool:
-    return motif.log10_evalue is not None and motif.log10_evalue < math.log10(SIGNIFICANCE)
 
 
 def _headline(motifs: Sequence[Motif], sequences: Sequences | None) -> Html:
@@ -53,9 +49,10 @@ def _headline(motifs: Sequence[Motif], sequences: Sequences | None) -> Html:
         parts.append(
             f"The search covered {counted(len(sequences), 'sequence')}, {letters} in all. "
         )
-    passed = list(filter(_is_significant, motifs))
+    passed = list(filter(is_significant, motifs))
     parts.append(
-        f"Significant at E < {SIGNIFICANCE}: {len(passed)} of {counted(len(motifs), 'motif')}."
+        f"Of {counted(len(motifs), 'motif')} found, {len(passed) or 'none'} "
+        f"{'are' if len(passed) > 1 else 'is'} significant (E < {SIGNIFICANCE})."
     )
     if passed:
         best = passed[0]
@@ -66,38 +63,17 @@ def _headline(motifs: Sequence[Motif], sequences: Sequences | None) -> Html:
     return paragraph(*parts, style="lead")
 
 
-def _known_name(motif: Motif) -> str:
-    return "" if motif.known is None else f"{motif.known.name} {motif.known.description}".strip()
-
-
-def _overview(motifs: Sequence[Motif]) -> Table:
-    evalues = [np.nan if motif.log10_evalue is None else motif.log10_evalue for motif in motifs]
-    table = Table(
-        {
-            "motif": [str(rank) for rank in range(1, len(motifs) + 1)],
-            "consensus": [motif.consensus for motif in motifs],
-            "width": [motif.width for motif in motifs],
-            "sites": [round(motif.site_count) for motif in motifs],
-            "evalue": Log10(evalues),
-            "significant": ["yes" if _is_significant(motif) else "no" for motif in motifs],
-        }
-    )
-    known = list(map(_known_name, motifs))
-    return table.with_columns(resembles=known) if any(known) else table
-
-
-def _motif_section(rank: int, motif: Motif, sequences: Sequences | None) -> Html:
+def _motif_section(motif: Motif, sequences: Sequences | None) -> Html:
     parts = []
-    if motif.log10_evalue is not None and not _is_significant(motif):
-        text = "Not significant: the search finds motifs this good in sequences that have none."
+    if motif.log10_evalue is not None and not is_significant(motif):
+        text = "Not significant: sequences with no motif could give one this good by chance."
         parts.append(paragraph(text, style="caution"))
     parts += [_logos(motif), _figures(motif, sequences)]
     if motif.known is not None:
+        known = f"{motif.known.name} {motif.known.description}".strip()
         strand = " on the reverse strand" if motif.known.strand == "-" else ""
         detail = f"{strand}, with a mean column correlation of {motif.known.correlation:.2f}."
-        parts.append(
-            paragraph("The closest known motif is ", element("b", _known_name(motif)), detail)
-        )
+        parts.append(paragraph("The closest known motif is ", element("b", known), detail))
     parts.append(side_by_side(*_diagnostics(motif, sequences)))
     if motif.sites is not None and len(motif.sites):
         best = motif.sites[np.argsort(-motif.sites["score"], kind="stable")[:LISTED_SITES]]
@@ -105,7 +81,7 @@ def _motif_section(rank: int, motif: Motif, sequences: Sequences | None) -> Html
         note = "Coordinates are 0-based and half-open, as in BED. The match reads along the motif."
         columns = [name for name in best.columns if name != "motif"]
         parts.append(folded(which, grid(best[columns]), paragraph(note, style="faint")))
-    return section(f"Motif {rank}: {motif.name}", *parts)
+    return section(motif.name, *parts)
 
 
 def _logos(motif: Motif) -> Html:
@@ -128,8 +104,7 @@ def _figures(motif: Motif, sequences: Sequences | None) -> Html:
     if sequences is not None and motif.sites is not None:
         holders = len(np.unique(place_sites(motif.sites, sequences).records))
         figures["of the sequences have a site"] = f"{holders / len(sequences):.0%}"
-    shape = f"{motif.width} {'palindromic ' * motif.palindromic}positions"
-    figures[f"bits in {shape}"] = f"{motif_plots.information(motif).sum():.1f}"
+    figures[f"bits in {motif.width} positions"] = f"{motif_plots.information(motif).sum():.1f}"
     return tiles(figures)
 
 
@@ -164,9 +139,9 @@ def _confidence() -> Html:
     return section(
         "How sure we are",
         paragraph(
-            "The E-value is the number of motifs this good that the same search would be expected "
-            "to find in sequences with no motif. The search always returns its best candidates, "
-            f"so disregard those with an E-value of {SIGNIFICANCE} or more."
+            "The E-value allows for the whole search: in sequences drawn from the background, the "
+            "chance of an E-value below x is at most x. The search always returns its best "
+            f"candidates, so disregard those with an E-value of {SIGNIFICANCE} or more."
         ),
         paragraph(
             "A significant motif is one that the background does not explain. Repeats and "

@@ -45,6 +45,10 @@ dt { color: var(--faint); }
 dd { margin: 0; }
 details { margin: .8rem 0; }
 summary { color: var(--accent); cursor: pointer; }
+@media (max-width: 30rem) {
+  dl { display: block; }
+  dd { margin: 0 0 .5rem 1rem; }
+}
 @media print {
   body { padding: 0; }
   figure, tr, .tiles { break-inside: avoid; }

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -32,6 +32,14 @@ from markovpat.table import Table
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_POINT_LABEL: dict[str, Any] = {
+    **PLAIN,
+    "va": "center",
+    "fontsize": "small",
+    "bbox": {"color": "white", "alpha": 0.8, "lw": 0, "pad": 1},
+    "arrowprops": {"arrowstyle": "-", "lw": 0.6, "shrinkA": 0, "shrinkB": 1},
+}
+
 
 def plot_counts(table: Table, axes: Axes | None = None, *, labelled: int = 2) -> Axes:
     """Plot observed against expected counts, colouring the significant rows.
@@ -43,7 +51,7 @@ def plot_counts(table: Table, axes: Axes | None = None, *, labelled: int = 2) ->
     axes : matplotlib.axes.Axes, optional
         Where to draw. By default, a new figure.
     labelled : int
-        How many of the most exceptional rows to name.
+        How many of the most exceptional rows to name, where there is room.
 
     Returns
     -------
@@ -60,11 +68,11 @@ def plot_counts(table: Table, axes: Axes | None = None, *, labelled: int = 2) ->
         (over, OVER, "over-represented"),
         (under, UNDER, "under-represented"),
     ):
-        points = table["expected"][rows], table["observed"][rows]
-        axes.scatter(*points, s=22 if few else 7, c=colour, lw=0, label=name, rasterized=not few)
+        if rows.any():
+            points, size = (table["expected"][rows], table["observed"][rows]), 22 if few else 7
+            axes.scatter(*points, s=size, c=colour, lw=0, label=name, rasterized=not few)
     _count_scales(axes, table)
-    for name, row in zip(row_names(named), named, strict=True):
-        _name_point(axes, name, row.expected, row.observed)
+    _name_points(axes, named)
     legend_above(axes)
     return axes
 
@@ -92,23 +100,25 @@ def _short_count(count: float) -> str:
     return f"{count:g}"
 
 
-def _name_point(axes: Axes, name: str, expected: float, observed: int) -> None:
-    """Write on the side of the point that faces away from the diagonal, if there is room."""
-    across, _ = axes.transAxes.inverted().transform(axes.transData.transform((expected, observed)))
-    above = observed >= expected
-    leftwards = across > (0.3 if above else 0.7)
-    axes.annotate(
-        label(name),
-        (expected, observed),
-        xytext=(-12 if leftwards else 12, 0 if above else -24),
-        textcoords="offset points",
-        ha="right" if leftwards else "left",
-        va="center",
-        fontsize="small",
-        bbox={"color": "white", "alpha": 0.8, "lw": 0, "pad": 1},
-        arrowprops={"arrowstyle": "-", "lw": 0.6, "shrinkA": 0, "shrinkB": 1},
-        **PLAIN,
-    )
+def _name_points(axes: Axes, table: Table) -> None:
+    """Write each name away from the diagonal, unless it would cover an earlier one."""
+    to_fractions = axes.transData + axes.transAxes.inverted()
+    taken: list[tuple[float, float]] = []
+    for name, row in zip(row_names(table), table, strict=True):
+        across, up = to_fractions.transform((row.expected, row.observed))
+        above = row.observed >= row.expected
+        leftwards = across > (0.3 if above else 0.7)
+        x, y = across + (-0.05 if leftwards else 0.05), up if above else max(up - 0.12, 0.04)
+        if all(abs(x - other_x) > 0.3 or abs(y - other_y) > 0.05 for other_x, other_y in taken):
+            taken.append((x, y))
+            axes.annotate(
+                label(name),
+                (row.expected, row.observed),
+                xytext=(x, y),
+                textcoords="axes fraction",
+                ha="right" if leftwards else "left",
+                **_POINT_LABEL,
+            )
 
 
 def scores_size(rows: int) -> tuple[float, float]:

@@ -61,7 +61,7 @@ def word_findings(digest: WordDigest) -> Findings:
     meanings = {name: text for name, text in _MEANINGS.items() if name in table}
     found = section(
         "What was found",
-        _headline(shown, noun),
+        _headline(table, noun),
         _scope(table.settings, noun),
         _totals(digest, table, noun),
         _pictures(table, shown, noun),
@@ -73,17 +73,16 @@ def word_findings(digest: WordDigest) -> Findings:
     )
 
 
-def _headline(shown: Table, noun: str) -> Html:
-    names = row_names(shown)
-    over, under = significant(shown)
+def _headline(table: Table, noun: str) -> Html:
     parts: list[str] = []
-    for index, mask, direction in ((0, over, "over"), (-1, under, "under")):
-        if mask[index]:
-            row = shown.row(index)
+    for direction, mask in zip(("over", "under"), significant(table), strict=True):
+        if len(rows := np.flatnonzero(mask)):
+            best = table[[rows[np.abs(table["adjusted_score"][rows]).argmax()]]]
+            row = best.row(0)
             expected = f"{row.expected:,.0f}" if row.expected >= 100 else f"{row.expected:.3g}"
             parts += [
                 f"The most significantly {direction}-represented {noun} listed is ",
-                code(names[index]),
+                code(row_names(best)[0]),
                 f", with a count of {row.observed:,} where {expected} would be "
                 f"expected (q = {format_log10(row.log10('qvalue'))}). ",
             ]
@@ -98,7 +97,7 @@ def _scope(settings: Mapping[str, Any], noun: str) -> Html:
         ("strands", "both"): f"Each row counts a {noun} together with its reverse complement.",
         ("counting", "non-overlapping"): "Occurrences that overlap an earlier one do not count.",
         ("counting", "presence"): f"A count is the number of records that hold the {noun}.",
-        ("per_record", True): "Each record is scored on its own.",
+        ("per_record", True): "Each record is scored, and given its q-values, on its own.",
     }
     made = (text for (name, value), text in remarks.items() if settings.get(name) == value)
     return paragraph(" ".join(made), style="faint")
@@ -123,8 +122,9 @@ def _pictures(table: Table, shown: Table, noun: str) -> Html:
             lambda axes: plot_scores(shown, axes),
             (width, height),
             f"The most exceptional {noun}s",
-            "Each bar shows how far the score could move if the model were fitted to another "
-            f"sample of the same size. Grey marks q ≥ {SIGNIFICANCE}.",
+            "In order of adjusted score. Each bar shows how far the score could move if the "
+            "model were fitted to another sample of the same size. "
+            f"Grey marks q ≥ {SIGNIFICANCE}.",
         ),
         picture(
             lambda axes: plot_counts(table, axes),
@@ -192,6 +192,6 @@ def _cautions(shown: Table, noun: str) -> Iterator[str]:
         )
     if impossible := int(np.isinf(shown["score"]).sum()):
         yield (
-            f"The fitted model rules out {counted(impossible, noun)} that occurred, which makes "
+            f"The fitted model rules out {impossible} of the {noun}s plotted, which makes "
             "the score infinite. Rely on the adjusted score there, or lower the order."
         )

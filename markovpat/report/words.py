@@ -11,7 +11,7 @@ from markovpat.errors import UsageError
 from markovpat.table import Table
 
 SIGNIFICANCE = 0.05
-"""The q-value or E-value below which plots and reports call a result significant."""
+"""The q-value below which plots and reports call a row significant."""
 
 
 def check_columns(table: Table, *names: str) -> None:

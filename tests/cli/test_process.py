@@ -66,6 +66,15 @@ def test_a_signal_ends_quietly_and_keeps_the_earlier_result(name):
     assert results() == {"out": "earlier"}
 
 
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_signal_ends_a_run_whose_reader_has_stalled(unbuffered):
+    with started(ENDLESS, env={**os.environ, "PYTHONUNBUFFERED": unbuffered}) as process:
+        process.stdout.read(1)
+        time.sleep(0.1)  # For the pipe to fill.
+        process.terminate()
+        assert process.wait(PATIENCE) == 128 + signal.SIGTERM
+
+
 def is_writing():
     with suppress(FileNotFoundError):  # The check before the work makes a file and removes it.
         return any(path.stat().st_size for path in Path("results").glob(".*.partial"))
