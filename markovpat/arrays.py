@@ -7,3 +7,4 @@ import numpy as np
 Floats: TypeAlias = np.ndarray[Any, np.dtype[np.floating[Any]]]
 Integers: TypeAlias = np.ndarray[Any, np.dtype[np.integer[Any]]]
 Flags: TypeAlias = np.ndarray[Any, np.dtype[np.bool_]]
+Complexes: TypeAlias = np.ndarray[Any, np.dtype[np.complexfloating[Any, Any]]]

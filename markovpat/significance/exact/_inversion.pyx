@@ -166,7 +166,7 @@ cdef class Inversion:
     cdef int _descend(self, double slack) except -1 nogil:
         """Find the lowest height: walk downhill in growing steps, then narrow the bracket."""
         cdef Point behind, ahead
-        cdef double tilt = self._guess(), step = fmin(self.saddle_step, 1), drop
+        cdef double tilt = self._guess(), step = fmin(self.saddle_step, 1), drop, change
         cdef int _attempt
         for _attempt in range(60):
             self._measure(tilt, &self.lowest)
@@ -184,9 +184,11 @@ cdef class Inversion:
         else:
             step = -step
         while True:
-            self._measure(fmax(fmin(self.lowest.tilt + step, self.law.reach), -self.law.reach), &ahead)
+            tilt = fmax(fmin(self.lowest.tilt + step, self.law.reach), -self.law.reach)
+            self._measure(tilt, &ahead)
             drop = self.lowest.height - ahead.height
-            if fabs(step) >= 1 and fmax(fabs(drop), behind.height - self.lowest.height) < slack + LEVEL:
+            change = fmax(fabs(drop), behind.height - self.lowest.height)
+            if fabs(step) >= 1 and change < slack + LEVEL:
                 return 0  # The count is the greatest or the least possible.
             if not drop > 0:
                 break
@@ -202,7 +204,8 @@ cdef class Inversion:
     cdef int _narrow(self, Point left, Point right, double slack) except -1 nogil:
         """Parabolic steps, or golden ones if they stall, until convexity bounds what is left."""
         cdef Point trial
-        cdef double before, after, fall, rise, step, least, wide, earlier = INFINITY, last = INFINITY
+        cdef double before, after, fall, rise, step, least, wide
+        cdef double earlier = INFINITY, last = INFINITY
         cdef int _attempt
         for _attempt in range(MAX_NARROWINGS):
             before, after = self.lowest.tilt - left.tilt, right.tilt - self.lowest.tilt

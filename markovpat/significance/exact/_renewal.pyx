@@ -152,7 +152,8 @@ cdef class RenewalLaw(Law):
                         self.overlaps[first][second][lag] = self._overlap(first, second, lag)
                         coupling = self.overlaps[first][second][lag] - self.probabilities[second]
                     else:
-                        coupling = self.probabilities[second] * returns[row, first, second, lag - gap]
+                        coupling = returns[row, first, second, lag - gap]
+                        coupling *= self.probabilities[second]
                     self.couplings[first][second][lag] = coupling
                     self.reaches[lag] = fmax(self.reaches[lag], fabs(coupling))
         for lag in range(self.lags - 2, 0, -1):
@@ -184,7 +185,7 @@ cdef class RenewalLaw(Law):
 
     cdef double complex _recur(self, double complex tilt, double tolerance) noexcept nogil:
         """log G over all the stretches."""
-        cdef double complex factor = complex_exp(tilt), gain, surplus = 0, result = 0
+        cdef double complex factor = complex_exp(tilt), gain, growth, surplus = 0, result = 0
         cdef double change, scale
         cdef int step, member, steady = 0
         self.excess, self.totals[0] = complex_expm1(tilt), 1
@@ -209,7 +210,8 @@ cdef class RenewalLaw(Law):
             if self.histogram[1, step] == 0 or (steady >= self.length and step >= self.used_lags):
                 self.steps = step
                 result = result + self.histogram[1, step] * self._log_total(step, surplus)
-                return result + self.histogram[2, step] * complex_log1p(gain / self.totals[step - 1])
+                growth = complex_log1p(gain / self.totals[step - 1])
+                return result + self.histogram[2, step] * growth
         self.failures += 1
         self.steps = 0
         return NAN
@@ -289,7 +291,8 @@ cdef class RenewalLaw(Law):
                             self.overlaps[first][second], &self.by_arrivals[second][step], 1,
                             min(left, self.length),
                         )
-                self.by_arrivals[first][step] = self.excess * (by_total + coupled) - factor * blocked
+                by_arrival = self.excess * (by_total + coupled) - factor * blocked
+                self.by_arrivals[first][step] = by_arrival
             for first in range(self.counted):
                 by_arrival = self.by_arrivals[first][step]
                 by_total = by_total + self.probabilities[first] * by_arrival
@@ -305,7 +308,7 @@ cdef class RenewalLaw(Law):
     cdef void _separate_overlaps(self, double complex coefficient) noexcept nogil:
         """Move the terms of e that overlaps make out of the derivative by p."""
         cdef int first, second, lag, step
-        cdef double complex total
+        cdef double complex total, earlier
         cdef double slope
         for first in range(self.counted):
             for second in range(self.counted):
@@ -314,7 +317,8 @@ cdef class RenewalLaw(Law):
                         continue
                     total = 0
                     for step in range(lag + 1, self.steps + 1):
-                        total = total + self.by_arrivals[second][step] * self.arrivals[first][step - lag]
+                        earlier = self.arrivals[first][step - lag]
+                        total = total + self.by_arrivals[second][step] * earlier
                     slope = (total * coefficient).real * self.overlaps[first][second][lag]
                     self.by_overlaps[first][second][lag] += slope
                     self.by_words[second] -= slope

@@ -1,14 +1,13 @@
-import numpy as np
-from numpy.typing import NDArray
+from markovpat.arrays import Complexes, Floats, Integers
 
 def explore(
-    automaton_successors: NDArray[np.int32],
-    chain_successors: NDArray[np.int32],
-    transitions: NDArray[np.float64],
+    automaton_successors: Integers,
+    chain_successors: Integers,
+    transitions: Floats,
     found: int,
-    pairs: NDArray[np.int32],
-    successors: NDArray[np.int32],
-    slots: NDArray[np.int32],
+    pairs: Integers,
+    successors: Integers,
+    slots: Integers,
 ) -> int: ...
 
 class Walker:
@@ -16,26 +15,26 @@ class Walker:
     settled: bool
     def __init__(
         self,
-        successors: NDArray[np.int32],
-        probabilities: NDArray[np.float64],
-        accepting: NDArray[np.int64],
-        closing: NDArray[np.int64],
+        successors: Integers,
+        probabilities: Floats,
+        accepting: Integers,
+        closing: Integers,
         period: int,
-        laws: NDArray[np.complex128],
-        logs: NDArray[np.complex128],
+        laws: Complexes,
+        logs: Complexes,
     ) -> None: ...
     def walk(self, tilt: complex, tolerance: float, letters: float) -> None: ...
     def differentiate(
         self,
-        seeds: NDArray[np.complex128],
-        reward: NDArray[np.float64],
-        gradient: NDArray[np.float64],
-        start_gradient: NDArray[np.float64],
+        seeds: Complexes,
+        reward: Floats,
+        gradient: Floats,
+        start_gradient: Floats,
     ) -> None: ...
 
 def spread(
-    successors: NDArray[np.int32],
-    probabilities: NDArray[np.float64],
-    law: NDArray[np.complex128],
-    result: NDArray[np.complex128],
+    successors: Integers,
+    probabilities: Floats,
+    law: Complexes,
+    result: Complexes,
 ) -> None: ...

@@ -6,9 +6,8 @@ import math
 
 import numpy as np
 
-from markovpat.arrays import Floats
+from markovpat.arrays import Complexes, Floats
 from markovpat.significance.exact.automaton import Automaton
-from markovpat.significance.exact.krylov import Complexes
 from markovpat.significance.exact.laws import CountLaw, MatchLaw
 from markovpat.significance.exact.walk import LeadIn
 
@@ -110,7 +109,7 @@ class ClumpLaw(CountLaw):
 
         by_arrivals = by_flows[-1] * self._accepting
         for path, by_flow in zip(self._paths[::-1], by_flows[-2::-1], strict=True):
-            by_law = np.zeros(product.states)
+            by_law: Floats = np.zeros(product.states)
             for letters in range(len(path), 0, -1):
                 by_next = np.where(self._accepting, by_arrivals, by_law) * (self._depths > letters)
                 by_law = retreat(path[letters - 1], by_next)

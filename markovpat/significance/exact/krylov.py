@@ -7,13 +7,12 @@ acts on them as the large one does, and repeated squaring takes that to any powe
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
-from numpy.typing import NDArray
 
-from markovpat.arrays import Floats
+from markovpat.arrays import Complexes, Floats, Integers
 from markovpat.significance.exact.product import Product
-
-Complexes = NDArray[np.complex128]
 
 _MAX_MODES = 48  # On top of the pattern's span, since a cycle of that length has as many modes.
 _RESIDUAL = 1e-14
@@ -27,7 +26,7 @@ def extrapolate(
     laws: Complexes,
     growths: Complexes,
     closing: Floats,
-    distances: NDArray[np.int64],
+    distances: Integers,
 ) -> Complexes:
     """What each of several ``distances`` of further letters adds to log G.
 
@@ -51,8 +50,8 @@ def _arnoldi(
 ) -> tuple[Complexes, Complexes]:
     """A basis that starts with ``law``, and the transfer matrix on it, less the identity.
 
-    In the gentle case the first coordinate is a vector's sum, whose change is known to full relative
-    accuracy from the chance of a match.
+    In the gentle case the first coordinate is a vector's sum, whose change is known to full
+    relative accuracy from the chance of a match.
     """
     modes = min(_MAX_MODES + int(product.depths[-1]), product.states)
     basis = np.zeros((modes + 1, product.states), dtype=complex)
@@ -73,7 +72,7 @@ def _arnoldi(
                 moved -= shares @ basis[known]
         if gentle:
             deviation[mode, 0] = gain
-        residual = np.linalg.norm(moved / scale) / unit
+        residual = float(np.linalg.norm(moved / scale) / unit)
         remainder *= min(residual, 1)
         if remainder < _RESIDUAL:
             break
@@ -82,7 +81,7 @@ def _arnoldi(
     return basis[: mode + 1], deviation[: mode + 1, : mode + 1]
 
 
-def _powers(deviation: Complexes, exponents: NDArray[np.int64]) -> tuple[Floats, Complexes]:
+def _powers(deviation: Complexes, exponents: Integers) -> tuple[Floats, Complexes]:
     """The first row of (I + deviation)^n for each n, as exp(log) · (first row of I + row).
 
     Keeping the identity apart preserves differences from it that are far below rounding.
@@ -99,9 +98,9 @@ def _powers(deviation: Complexes, exponents: NDArray[np.int64]) -> tuple[Floats,
             rows[chosen] = moved / sizes[:, None] + (1 / sizes[:, None] - 1) * identity[0]
             logs[chosen] += log_scale + np.log(sizes)
         deviation = 2 * deviation + deviation @ deviation
-        size = _rescaling(np.abs(deviation + identity).max())
+        size = float(_rescaling(np.abs(deviation + identity).max()))
         deviation = deviation / size + (1 / size - 1) * identity
-        log_scale = 2 * log_scale + np.log(size)
+        log_scale = 2 * log_scale + math.log(size)
     return logs, rows
 
 

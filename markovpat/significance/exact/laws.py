@@ -6,11 +6,10 @@ import math
 
 import numpy as np
 
-from markovpat.arrays import Floats
+from markovpat.arrays import Complexes, Floats
 from markovpat.errors import LimitError
 from markovpat.sequences.stretches import Stretches
 from markovpat.significance.exact._inversion import Inversion, Law
-from markovpat.significance.exact.krylov import Complexes
 from markovpat.significance.exact.product import Product
 from markovpat.significance.exact.walk import Walk
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from markovpat.arrays import Floats
-from markovpat.significance.exact.krylov import Complexes, complex_log1p
+from markovpat.arrays import Complexes, Flags, Floats, Integers
+from markovpat.significance.exact.krylov import complex_log1p
 from markovpat.significance.exact.laws import CountLaw, check_underflow
 from markovpat.significance.exact.product import Product
 from markovpat.significance.exact.walk import Walk
@@ -26,10 +26,10 @@ class Records:
         How many records there are of each kind.
     """
 
-    lengths: NDArray[np.int64]
-    closed: NDArray[np.bool_]
-    kinds: NDArray[np.int64]
-    counts: NDArray[np.int64]
+    lengths: Integers
+    closed: Flags
+    kinds: Integers
+    counts: Integers
 
     @classmethod
     def from_stretches(
@@ -57,7 +57,7 @@ class PresenceLaw(CountLaw):
     def __init__(self, product: Product, records: Records) -> None:
         self._product, self._records = product, records
         # Each walk comes with its stretches' kinds, and where their lengths are among its own.
-        self._parts: list[tuple[Walk, NDArray[np.int64], NDArray[np.intp]]] = []
+        self._parts: list[tuple[Walk, Integers, Integers]] = []
         self._log_absent = np.zeros(len(records.counts))
         for circular in (False, True):
             chosen = records.closed == circular
@@ -70,8 +70,8 @@ class PresenceLaw(CountLaw):
         self._present = -np.expm1(self._log_absent)
         with np.errstate(divide="ignore"):
             self._log_present = np.log(self._present)
-        self.expected = self._present @ records.counts
-        self.variance = self._present * np.exp(self._log_absent) @ records.counts
+        self.expected = float(self._present @ records.counts)
+        self.variance = float(self._present * np.exp(self._log_absent) @ records.counts)
         check_underflow(product, self.expected, records.lengths.max(initial=0))
         # It takes a tilt as strong as its log probability to make a long record lack the pattern.
         self.reach -= self._log_absent.min(where=np.isfinite(self._log_absent), initial=0)
@@ -82,7 +82,8 @@ class PresenceLaw(CountLaw):
 
     def allows(self, observed: int) -> bool:
         counts = self._records.counts
-        return counts @ np.isinf(self._log_absent) <= observed <= counts @ (self._present > 0)
+        least, most = counts[np.isinf(self._log_absent)].sum(), counts[self._present > 0].sum()
+        return int(least) <= observed <= int(most)
 
     def gradient(self, tilts: Complexes, weights: Complexes) -> Floats:
         by_log_absent = np.zeros(len(self._log_absent))
@@ -96,7 +97,8 @@ class PresenceLaw(CountLaw):
             by_log_absent += (weight * slopes).real * self._records.counts
         sums = np.zeros_like(self._product.probabilities), np.zeros(self._product.states)
         for walk, kinds, places in self._parts:
-            walk.add_gradient(-np.inf, 0, np.bincount(places, by_log_absent[kinds]), *sums)
+            by_length = np.bincount(places, by_log_absent[kinds]).astype(float)
+            walk.add_gradient(-np.inf, 0, by_length, *sums)
         return self._product.chain_gradient(*sums)
 
     def _log_each(self, tilt: complex) -> Complexes:

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import numpy as np
-from numpy.typing import NDArray
 
-from markovpat.arrays import Floats
+from markovpat.arrays import Complexes, Flags, Floats, Integers
 from markovpat.errors import UsageError
 from markovpat.markov.chain import Chain
 from markovpat.significance.exact import _walk
@@ -38,7 +37,7 @@ class Product:
         self.automaton_states, self._chain_states, self.depths = pairs.T
         self.states = len(pairs)
         self.probabilities = chain.transitions[self._chain_states]
-        counted: bool | NDArray[np.bool_] = True
+        counted: bool | Flags = True
         if phase is not None:
             counted = (self._chain_states // chain.contexts - 1) % chain.period == phase
         self.accepting = np.flatnonzero(automaton.accepting[self.automaton_states] & counted)
@@ -46,13 +45,13 @@ class Product:
         self.start = np.zeros(self.states)
         self.start[: len(self._origins)] = chain.stationary[self._origins] * chain.period
 
-    def advance(self, law: NDArray[np.complex128]) -> NDArray[np.complex128]:
+    def advance(self, law: Complexes) -> Complexes:
         """A row vector one letter later."""
         result = np.empty_like(law)
         _walk.spread(self.successors, self.probabilities, law, result)
         return result
 
-    def indicator(self, states: NDArray[np.int64]) -> Floats:
+    def indicator(self, states: Integers) -> Floats:
         """The vector that is 1 on these states and 0 elsewhere."""
         return np.bincount(states, minlength=self.states).astype(float)
 
@@ -72,9 +71,7 @@ class Product:
         return gradient - gradient.sum(axis=1, keepdims=True) * chain.transitions
 
 
-def _explore(
-    automaton: Automaton, chain: Chain, origins: NDArray[np.int64]
-) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+def _explore(automaton: Automaton, chain: Chain, origins: Integers) -> tuple[Integers, Integers]:
     """Rows of (automaton state, chain state, depth), the origins first, and their successors."""
     check_states(len(origins))
     room = min(automaton.states * chain.states, MAX_STATES)

@@ -6,11 +6,10 @@ import cmath
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
-from markovpat.arrays import Floats, Integers
+from markovpat.arrays import Complexes, Floats, Integers
 from markovpat.significance.exact._walk import Walker
-from markovpat.significance.exact.krylov import Complexes, extrapolate
+from markovpat.significance.exact.krylov import extrapolate
 from markovpat.significance.exact.product import Product
 
 # A walk gives up on settling after about this many letters, fewer where its laws would fill more
@@ -32,9 +31,7 @@ class Walk:
     stretch that repeats the end of the walk.
     """
 
-    def __init__(
-        self, product: Product, lengths: NDArray[np.int64], counts: Floats, circular: bool
-    ) -> None:
+    def __init__(self, product: Product, lengths: Integers, counts: Floats, circular: bool) -> None:
         self.product, self.lengths, self.counts = product, lengths, counts
         self._longest, self._letters = int(lengths.max()), float(lengths @ counts)
         self._lead_in = LeadIn(product) if circular else None
@@ -179,7 +176,7 @@ def _fold(lengths: Integers, steps: int, cycle: int) -> tuple[Integers, Integers
 
 
 def _walker(
-    product: Product, start: Floats, closing: NDArray[np.int64], longest: float
+    product: Product, start: Floats, closing: Integers, longest: float
 ) -> tuple[Walker, Complexes, Complexes]:
     """A walker, and the laws and logs that it fills."""
     patience = max(min(_PATIENCE, _CELLS // product.states), _LONG_CYCLE)

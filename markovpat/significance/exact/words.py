@@ -99,6 +99,14 @@ def word_scores(
     return results[0], results[1]
 
 
+def word_automaton(word: int, length: int, size: int, both: bool, overlapping: bool) -> Automaton:
+    """The automaton of a word, by its index, or with ``both`` of it and its reverse complement."""
+    codes = [word // size**place % size for place in reversed(range(length))]
+    members = [codes, [3 - code for code in reversed(codes)]] if both else [codes]
+    automaton = Automaton.from_words(members, size)
+    return automaton if overlapping else automaton.non_overlapping()
+
+
 @dataclass
 class _Job:
     """What the words of one call share."""
@@ -118,11 +126,7 @@ class _Job:
     def by_automaton(self, task: tuple[int, int]) -> tuple[float, float]:
         word, observed = task
         chain = self.chain
-        codes = [word // chain.size**place % chain.size for place in range(self.length)][::-1]
-        members = [codes, [3 - code for code in codes[::-1]]] if self.both else [codes]
-        automaton = Automaton.from_words(members, chain.size)
-        if not self.overlapping:
-            automaton = automaton.non_overlapping()
+        automaton = word_automaton(word, self.length, chain.size, self.both, self.overlapping)
         phase = None if self.phase is None else (self.phase + self.length - 1) % chain.period
         tail = _METHODS[self.method](automaton, chain, self.stretches, observed, phase=phase)
         return tail.score, float(self.null.estimation_variance(tail.gradient))
@@ -196,7 +200,7 @@ def _returns(chain: Chain, sets: Integers, length: int) -> Floats:
 def _deviations(chain: Chain, targets: Integers) -> Iterator[Floats]:
     """Some columns of Π^k / μ - 1 for k = 0, 1, 2..., until the chain has mixed."""
     shares = chain.stationary[targets]
-    columns = np.zeros((chain.states, len(targets)))
+    columns: Floats = np.zeros((chain.states, len(targets)))
     columns[targets, np.arange(len(targets))] = 1 / np.where(shares > 0, shares, np.inf)
     columns -= shares > 0
     for lag in range(_renewal.MAX_RETURNS):
