@@ -14,7 +14,7 @@ def rows(inputs: Inputs) -> Iterator[Row]:
     yield from _models(inputs, genome)
     for order in (1, 4, 6):
         refitter = Refitter(mp.MarkovModel.fit(genome, order), 50_000_000, "sequences", seed=0)
-        speed = 50 / call(partial(refitter.counts, 0)).wall
+        speed = 50 / call(partial(refitter.counts, 0)).cpu
         job = f"Simulating and counting a training sequence at order {order}, one core"
         yield at_least(job, speed, 150, "M letters/s")
     usage = call(partial(mp.count_covariance, mp.MarkovModel.fit(genome, 4)))
