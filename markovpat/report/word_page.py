@@ -192,6 +192,6 @@ def _cautions(shown: Table, noun: str) -> Iterator[str]:
         )
     if impossible := int(np.isinf(shown["score"]).sum()):
         yield (
-            f"The fitted model rules out {impossible} of the {noun}s plotted, which makes "
+            f"The fitted model rules out {impossible} of the counts plotted, which makes "
             "the score infinite. Rely on the adjusted score there, or lower the order."
         )

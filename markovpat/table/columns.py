@@ -51,6 +51,8 @@ class Labels:
         if len(self.names) <= len(self):
             return Labels(self.indices.astype(np.int64, copy=False), list(self.names))
         used, indices = np.unique(self.indices, return_inverse=True)
+        if hasattr(self.names, "take"):  # Packed names decode far faster together than singly.
+            return Labels(indices, list(self.names.take(used.astype(np.int64))))
         return Labels(indices, [self.names[index] for index in used.tolist()])
 
 

@@ -9,13 +9,14 @@ from base64 import b64decode
 from pathlib import Path
 from xml.etree import ElementTree
 
-import matplotlib
 import numpy as np
 import pytest
 
 import markovpat as mp
 from markovpat.cli.main import main
 from markovpat.report import write_report
+
+matplotlib = pytest.importorskip("matplotlib")
 
 AWKWARD = r"""<script>alert("x")</script>&amp;$\no{$序'"""
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")

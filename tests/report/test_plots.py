@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
-from matplotlib.figure import Figure
 
 import markovpat as mp
 from markovpat import report
 from markovpat.report import digest
 from markovpat.report.words import most_exceptional, significant
 from markovpat.table import Log10, Table
+
+Figure = pytest.importorskip("matplotlib.figure").Figure
 
 
 @pytest.fixture

@@ -2,12 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from matplotlib.figure import Figure
 
 import markovpat as mp
 from markovpat.motifs.scoring import site_table
 from markovpat.report import plot_positions
 from markovpat.report.sites import place_sites
+
+Figure = pytest.importorskip("matplotlib.figure").Figure
 
 UNIFORM = mp.MarkovModel([[0.25] * 4], alphabet="dna")
 MOTIF = mp.Motif(np.tile([0.4, 0.3, 0.2, 0.1], (12, 1)))

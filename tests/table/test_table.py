@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from markovpat.errors import UsageError
+from markovpat.sequences.packed import Names
 from markovpat.table import Labels, Log10, Row, Table
 from markovpat.table.display import format_log10
 from markovpat.table.table import BLOCK_ROWS
@@ -100,6 +101,11 @@ def test_a_pickle_leaves_out_unused_names():
     assert len(pickle.dumps(table)) < 1000
 
 
+def test_a_few_rows_pick_out_their_packed_names():
+    table = Table({"sequence": Labels(np.array([7, 2, 7], np.int32), Names.numbered(1, 100))})
+    assert table.tsv_rows() == b"sequence8\nsequence3\nsequence8\n"
+
+
 def test_repr_is_aligned(table):
     assert repr(table).splitlines() == [
         "word  sequence  observed  score     pvalue",
@@ -127,14 +133,17 @@ def test_rounding_carries_into_the_exponent():
 
 
 @pytest.mark.parametrize("rows", [0, 3])
-def test_data_frames_hold_the_same_values(table, rows):
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+def test_data_frames_hold_the_same_values(table, library, rows):
+    pytest.importorskip(library)
     table = table[:rows]
-    for frame in (table.to_pandas(), table.to_polars()):
-        assert list(frame.columns) == table.columns
-        assert all(list(frame[name]) == table[name].tolist() for name in table.columns)
+    frame = getattr(table, f"to_{library}")()
+    assert list(frame.columns) == table.columns
+    assert all(list(frame[name]) == table[name].tolist() for name in table.columns)
 
 
 def test_a_pandas_frame_is_a_copy(table):
+    pytest.importorskip("pandas")
     frame = table.to_pandas()
     frame.loc[0, "score"] = 0
     assert table["score"][0] == 59.24414

@@ -4,8 +4,6 @@ import math
 from decimal import Decimal
 
 import numpy as np
-import pandas
-import polars
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -107,6 +105,7 @@ def test_labels_out_of_range_are_refused(index):
 
 
 def test_data_frame_readers_get_the_text_and_the_types(tmp_path):
+    pandas, polars = pytest.importorskip("pandas"), pytest.importorskip("polars")
     names = ['"quoted', "a\tb", "two\nlines"] * 200
     ratios = [0.0] * 599 + [0.25]  # Readers guess a column's type from its first rows.
     Table({"name": names, "ratio": ratios}).write(tmp_path / "table.tsv")
