@@ -12,7 +12,7 @@ from markovpat.sensitivity.sampling import Refitter
 def rows(inputs: Inputs) -> Iterator[Row]:
     genome = mp.read_sequences(inputs.ecoli)
     yield from _models(inputs, genome)
-    for order in (1, 4, 6):
+    for order in (1, 4, 6, 8):
         refitter = Refitter(mp.MarkovModel.fit(genome, order), 50_000_000, "sequences", seed=0)
         speed = 50 / call(partial(refitter.counts, 0)).cpu
         job = f"Simulating and counting a training sequence at order {order}, one core"

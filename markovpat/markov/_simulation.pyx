@@ -85,15 +85,39 @@ def draw_letters(
 
 def count_walk(
     const uint32_t[:, ::1] cells, uint32_t size, uint32_t state, uint64_t[::1] seed,
-    int64_t steps, double[::1] counts,
+    int64_t steps, int64_t goal, double[::1] counts,
 ):
-    """Add the transitions of a walk from the state to counts, and return the state reached."""
+    """Add the transitions of a walk to counts, and return its last state and the steps taken.
+
+    The walk ends early if it reaches the state ``goal``.
+    """
     cdef Random random = load_random(&seed[0])
     cdef const uint32_t* table = &cells[0, 0]
     cdef uint32_t first = state * size
+    cdef int64_t taken = 0, stop = goal * <int64_t>size
     with nogil:
-        while steps > 0:
+        while taken < steps and <int64_t>first != stop:
             counts[_draw(table, size, &random, &first)] += 1
-            steps -= 1
+            taken += 1
     store_random(&random, &seed[0])
-    return first // size
+    return first // size, taken
+
+
+def count_walks(
+    const uint32_t[:, ::1] cells, uint32_t size, int32_t[::1] states, uint64_t[::1] seed,
+    int64_t steps, double[::1] counts,
+):
+    """Add the transitions of walks that take turns, so that their waits for memory overlap."""
+    cdef Random random = load_random(&seed[0])
+    cdef const uint32_t* table = &cells[0, 0]
+    cdef uint32_t* firsts = <uint32_t*>&states[0]
+    cdef Py_ssize_t walk, walks = states.shape[0]
+    with nogil:
+        for walk in range(walks):
+            firsts[walk] *= size
+        for _ in range(steps):
+            for walk in range(walks):
+                counts[_draw(table, size, &random, firsts + walk)] += 1
+        for walk in range(walks):
+            firsts[walk] //= size
+    store_random(&random, &seed[0])

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from markovpat.arrays import Floats, Integers
-from markovpat.errors import LimitError, check_integer
-from markovpat.markov._simulation import count_walk, draw_letters, fill_cells
+from markovpat.errors import DataError, LimitError, check_integer
+from markovpat.markov._simulation import count_walk, count_walks, draw_letters, fill_cells
 from markovpat.markov.chain import Chain
 from markovpat.parallel import Progress
 from markovpat.seeds import seed_sequence, seed_words
@@ -23,6 +25,10 @@ _LINE_LETTERS = 80
 _BLOCK_LETTERS = _LINE_LETTERS * 2**15
 _BLOCK_RECORDS = 2**15
 _WALK_STEPS = 2**22
+_SHORT_WALK = 2**17
+_PIECES = 8
+# Eight exponential waits exceed 6 times their mean total with a chance of 2e-13.
+_RETURN_MARGIN = 6
 
 
 class Block(NamedTuple):
@@ -37,7 +43,7 @@ class Walker:
     """A chain laid out for drawing letters. Every walk starts a record from the stationary law."""
 
     def __init__(self, chain: Chain) -> None:
-        self._size, self._order, self._states = chain.size, chain.order, chain.states
+        self._chain, self._size, self._order = chain, chain.size, chain.order
         self._cells = np.empty((chain.transitions.size, 4), np.uint32)
         fill_cells(chain.transitions, chain.successors, self._cells)
         # A record starts in phase 0, so its first context is followed by this phase.
@@ -45,14 +51,50 @@ class Walker:
         self._cumulative = np.cumsum(chain.stationary[self._first_state :][: chain.contexts])
 
     def count(self, steps: int, generator: np.random.Generator) -> Floats:
-        """``counts[state, letter]`` of a walk, whose letters are never held."""
-        counts = np.zeros(len(self._cells))
+        """``counts[state, letter]`` of a walk, whose letters are never held.
+
+        A long walk is drawn as several pieces at once. They all start at the likeliest state, the
+        hub, and all but the last go on until they are back there, so that they join into one walk.
+        """
+        counts, words = np.zeros(len(self._cells)), generator.bit_generator.random_raw(4)
         state = int(self._starts(1, generator)[0])
-        words = generator.bit_generator.random_raw(4)
-        for done in range(0, steps, _WALK_STEPS):
-            stride = min(_WALK_STEPS, steps - done)
-            state = count_walk(self._cells, self._size, state, words, stride, counts)
-        return counts.reshape(self._states, self._size)
+
+        def walk(state: int, limit: int, goal: int = -1) -> tuple[int, int]:
+            left = limit
+            while left and state != goal:
+                stride = min(left, _WALK_STEPS)
+                state, taken = count_walk(
+                    self._cells, self._size, state, words, stride, goal, counts
+                )
+                left -= taken
+            return state, left
+
+        if steps > _SHORT_WALK and steps > 2 * self._reserve:
+            hub = int(self._chain.stationary.argmax())
+            state, steps = walk(state, steps, hub)
+            each = max(steps - int(self._reserve), 0) // _PIECES
+            states = np.full(_PIECES, state, np.int32)
+            for done in range(0, each, stride := _WALK_STEPS // _PIECES):
+                count_walks(
+                    self._cells, self._size, states, words, min(stride, each - done), counts
+                )
+            state, *others = states.tolist()
+            steps -= each * _PIECES
+            for other in others:
+                _, steps = walk(other, steps, hub)
+        walk(state, steps)
+        return counts.reshape(self._chain.transitions.shape)
+
+    @cached_property
+    def _reserve(self) -> float:
+        """The steps kept for the pieces' returns: several times the mean that they need."""
+        law = self._chain.stationary
+        hub = law.argmax()
+        try:
+            wait = self._chain.poisson(np.arange(len(law)) == hub)[hub] / law[hub]
+        except DataError:  # Some states never lead to the hub.
+            return math.inf
+        return _RETURN_MARGIN * _PIECES * (float(wait) + self._chain.period)
 
     def blocks(self, length: int, records: int, seed: int) -> Iterator[Block]:
         """Records in blocks of bounded size: several short ones, or a piece of a long one."""

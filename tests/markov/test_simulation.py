@@ -51,6 +51,23 @@ def test_counted_walks_follow_the_model(model):
     assert_drawn_from(model.chain, counts)
 
 
+@pytest.mark.parametrize("model", MODELS[1:], ids=repr)
+@pytest.mark.parametrize("steps", [1000, 300_000])
+def test_a_counted_walk_is_one_unbroken_path(model, steps):
+    chain = model.chain
+    for seed in range(5):
+        counts = Walker(chain).count(steps, np.random.default_rng(seed))
+        surplus = np.bincount(chain.successors.ravel(), counts.ravel()) - counts.sum(axis=1)
+        assert counts.sum() == steps
+        assert np.abs(surplus).sum() <= 2
+
+
+@pytest.mark.parametrize("leak", [0, 1e-9])
+def test_a_walk_stays_in_its_part_of_a_chain_that_does_not_mix(leak):
+    chain = mp.MarkovModel([[1 - leak, leak], [leak, 1 - leak]], alphabet="ab").chain
+    assert Walker(chain).count(300_000, np.random.default_rng(0)).max() == 300_000
+
+
 def test_records_start_from_the_stationary_law():
     model = MODELS[1]
     counts = np.asarray(mp.count_words(model.simulate(2, records=100_000), 2))
