@@ -5,6 +5,7 @@ The peers get their matrices, thresholds and encoded sequence for nothing, and g
 """
 
 import importlib
+import logging
 import shlex
 from collections.abc import Callable, Iterator
 from types import ModuleType
@@ -25,6 +26,7 @@ Matrices = list[tuple[np.ndarray, float]]
 
 
 def rows(inputs: Inputs) -> Iterator[Row]:
+    logging.getLogger("markovpat").setLevel(logging.ERROR)  # Some motifs are too short to hit.
     database = mp.read_motifs(JASPAR)
     ctcf = [motif for motif in database if motif.name == CTCF]
     genome = mp.read_sequences(inputs.ecoli)

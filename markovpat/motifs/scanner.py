@@ -12,7 +12,7 @@ from markovpat.motifs.scoring import Scorer
 from markovpat.motifs.search import Search, unpack
 from markovpat.parallel import Progress, map_in_order
 from markovpat.sequences.collection import Sequences, as_sequences, stream_sequences
-from markovpat.sequences.records import Records
+from markovpat.sequences.records import PIECE_SIZE, Records
 from markovpat.table import Table
 from markovpat.table.table import BLOCK_ROWS
 
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 # A task for an executor carries the matrices with it, so it has to be worth the trip.
 _EXECUTOR_BLOCKS = 16
+# Threads work on no more letters than this at once, so that memory does not grow with the CPUs.
+_LETTERS_IN_HAND = 1 << 24
 
 
 class Hits(NamedTuple):
@@ -96,7 +98,7 @@ class Scanner:
     def hits(
         self,
         source: StartedSource,
-        threads: int | None,
+        threads: int,
         progress: Progress | None,
         executor: Executor | None,
     ) -> Iterator[Hits]:
@@ -107,6 +109,7 @@ class Scanner:
         matrices = [matrix for sides in self.matrices for matrix in sides]
         search = Search(matrices, np.take(self.slacks, self._motif_of), self._hit_rate)
         block = search.block * (1 if executor is None else _EXECUTOR_BLOCKS)
+        threads = min(threads, _LETTERS_IN_HAND // min(block, PIECE_SIZE))
         overlap = int(self.scorer.widths.max()) - 1
         places: deque[tuple[Sequences, int, int]] = deque()
 

@@ -35,6 +35,8 @@ if TYPE_CHECKING:
 MotifSource: TypeAlias = Motif | Iterable[Motif] | PathLike
 Result = TypeVar("Result")
 
+_TABLE_THREADS = 8  # More would only hold more text in memory, waiting for one writer.
+
 
 def scan(
     motifs: MotifSource,
@@ -215,7 +217,7 @@ class Scan(ExitStack):
         self, function: Callable[[Table], Result], groups: Iterable[Hits]
     ) -> Iterator[Result]:
         """Apply a function to the table of each group, in threads that run beside the search's."""
-        scanner, threads = self.scanner, (self._threads + 1) // 2
+        scanner, threads = self.scanner, min((self._threads + 1) // 2, _TABLE_THREADS)
         return map_in_order(lambda hits: function(scanner.table(hits)), groups, threads=threads)
 
     def table(self, qvalues: bool) -> Table:

@@ -21,7 +21,9 @@ from markovpat.motifs.formats.text import (
 )
 from markovpat.motifs.motif import DEFAULT_SITE_COUNT, ROW_SUM_TOLERANCE, Motif
 from markovpat.sequences.alphabet import DNA, PROTEIN, Alphabet
+from markovpat.table.display import format_log10
 
+_LARGEST_LOG10 = 300  # Other programs read an E-value as a float.
 _VERSION = re.compile(r"MEME\s+version\s")
 _MOTIF = re.compile(r"MOTIF(\s|$)")
 _MATRIX = re.compile(r"(letter-probability|log-odds)\s+matrix")
@@ -201,8 +203,4 @@ def _unique_names(motifs: list[Motif]) -> Iterator[str]:
 
 
 def _evalue_text(log10_evalue: float | None) -> str:
-    if log10_evalue is None or not math.isfinite(log10_evalue):
-        return "0"
-    exponent = math.floor(log10_evalue)
-    mantissa, carry = f"{10 ** (log10_evalue - exponent):.2e}".split("e")
-    return f"{mantissa}e{exponent + int(carry):+04d}"
+    return "0" if log10_evalue is None else format_log10(min(log10_evalue, _LARGEST_LOG10))

@@ -48,12 +48,15 @@ class Line(NamedTuple):
 
     def signed_numbers(self, fields: list[str], count: int | None = None) -> list[float]:
         """Some of this line's fields as finite numbers, checking how many there are."""
-        for field in fields:
-            if not is_number(field) or math.isinf(float(field)):
-                raise self.error(f"expected a number, got {field[:40]!r}")
+        digits = "".join(fields)
+        # Most rows are small integers, and databases have thousands of rows.
+        if not (digits.isascii() and digits.isdigit() and len(digits) < 300 and all(fields)):
+            for field in fields:
+                if not is_number(field) or math.isinf(float(field)):
+                    raise self.error(f"expected a number, got {field[:40]!r}")
         if count is not None and len(fields) != count:
             raise self.error(f"expected {count} numbers, got {len(fields)}")
-        return [float(field) for field in fields]
+        return list(map(float, fields))
 
     def log10(self, field: str) -> float:
         """The logarithm of one of this line's fields, which may be as small as 1e-1086."""

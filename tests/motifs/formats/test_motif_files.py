@@ -93,7 +93,7 @@ def test_meme_keeps_background_and_tiny_evalues(tmp_path):
     motif = replace(plain.word_motif("GATC"), log10_evalue=-2707.5, background=background)
     mp.write_motifs(motif, tmp_path / "out")
     (copy,) = mp.read_motifs(tmp_path / "out")
-    assert copy.log10_evalue == pytest.approx(-2707.5, abs=0.003)
+    assert copy.log10_evalue == pytest.approx(np.log10(3.2) - 2708)
     assert copy.background.transitions == pytest.approx(background.transitions)
 
 
