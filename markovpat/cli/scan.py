@@ -7,6 +7,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from markovpat.cli import common
+from markovpat.cli.background_option import add_background_argument
 from markovpat.cli.common import InputPath, OutputPath
 from markovpat.errors import UsageError
 from markovpat.markov.windows import STRANDS
@@ -37,13 +38,7 @@ def configure(parser: ArgumentParser) -> None:
         metavar="P",
         help="report sites with at most this p-value (default: 1e-4)",
     )
-    add(
-        "--background",
-        type=lambda text: text if text == "uniform" else InputPath(text),
-        metavar="FILE",
-        help="a model from 'markovpat fit', a MEME background file, or 'uniform' "
-        "(default: fitted to the sequences)",
-    )
+    add_background_argument(parser)
     add("-m", "--order", type=int, metavar="M", help="order of the fitted background (default: 0)")
     add("--strands", choices=STRANDS, help="default: both for DNA, else forward")
     add(
