@@ -107,8 +107,8 @@ def _located(sequences: Sequences, request: Request, sites: Integers) -> Table:
         sequences.starts[records] + starts, ends - starts, reverse
     )
     strands = Labels(reverse.astype(np.int8), "+-" if sequences.alphabet.complementable else "..")
-    columns = {"sequence": names, "start": starts, "end": ends, "strand": strands}
-    return Table({**request.labels(patterns), **columns})
+    table = Table(request.labels(patterns))
+    return table.with_columns(sequence=names, start=starts, end=ends, strand=strands)
 
 
 def _spelt(sequences: Sequences, sites: Integers) -> NDArray[np.bytes_]:

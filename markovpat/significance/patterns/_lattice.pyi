@@ -1,31 +1,30 @@
 import numpy as np
 from numpy.typing import NDArray
 
-_Floats = NDArray[np.float64]
-_Nodes = NDArray[np.int32]
+from markovpat.arrays import Floats, Integers
 
 def add_completions(
-    children: _Nodes, transitions: _Floats, successors: _Nodes, completions: _Floats
+    children: Integers, transitions: Floats, successors: Integers, completions: Floats
 ) -> None: ...
 def add_arrivals(
-    children: _Nodes, transitions: _Floats, successors: _Nodes, arrivals: _Floats
+    children: Integers, transitions: Floats, successors: Integers, arrivals: Floats
 ) -> None: ...
 def add_uses(
-    children: _Nodes, successors: _Nodes, completions: _Floats, arrivals: _Floats, uses: _Floats
+    children: Integers, successors: Integers, completions: Floats, arrivals: Floats, uses: Floats
 ) -> None: ...
 def pair_nodes(
-    children: _Nodes,
+    children: Integers,
     matched: NDArray[np.uint8],
-    numbers: _Nodes,
-    members: _Nodes,
-    pair_children: _Nodes,
+    numbers: Integers,
+    members: Integers,
+    pair_children: Integers,
 ) -> int: ...
 def draw_matches(
-    children: _Nodes,
-    transitions: _Floats,
-    predecessors: _Nodes,
-    completions: _Floats,
-    last_states: _Nodes,
+    children: Integers,
+    transitions: Floats,
+    predecessors: Integers,
+    completions: Floats,
+    last_states: Integers,
     seed: NDArray[np.uint64],
     codes: NDArray[np.uint8],
 ) -> None: ...

@@ -18,7 +18,7 @@ def measure_matches(
     branches: NDArray[np.int32],
     mismatches: int,
     lasts: NDArray[np.int64],
-    errors: NDArray[np.int32],
+    work: NDArray[np.int32],
     lengths: NDArray[np.int64],
     matched: NDArray[np.int32],
 ) -> None: ...

@@ -4,9 +4,9 @@ A *plane* marks the positions whose letter is in one class. Matching keeps the p
 pattern's first i letters can end, and gets those for i + 1 by a shift and an AND with a plane, so
 a gap costs one pass for each of its letters, whatever the number of words that it stands for.
 
-A *program* has a row for each position of each branch: the plane of its class, and whether it may
-be left out. A row of *branches* gives the branch's rows of the program, the plane of positions
-that it may follow, and the plane of those where it may end.
+A *program* has a row for each position of each branch: the plane of its class, and 0, or its rank
+among that class's letters that may be left out. A row of *branches* gives the branch's rows of the
+program, the plane of positions that it may follow, and the plane of those where it may end.
 """
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
@@ -142,9 +142,31 @@ cdef inline int32_t _cost(
     return 1 if _holds(known, position) else IMPOSSIBLE
 
 
+cdef void _cross_gap(
+    const uint64_t* plane, const uint64_t* known, int64_t last, int64_t width, int mismatches,
+    int64_t low, int64_t high, int32_t* errors, int32_t* entries,
+) noexcept nogil:
+    """Extend ``errors[low : high + 1]`` by up to ``width`` optional letters of one class.
+
+    Of the ways to be in the gap with so many mismatches, only the latest entry into it matters.
+    """
+    cdef int64_t extra
+    cdef int32_t count, cost
+    for count in range(mismatches + 1):
+        entries[count] = -IMPOSSIBLE
+    for extra in range(low, high + width + 1):
+        if extra <= high and errors[extra] <= mismatches:
+            entries[errors[extra]] = extra
+        errors[extra], cost = IMPOSSIBLE, _cost(plane, known, last - extra)
+        for count in range(mismatches, -1, -1):
+            if extra - entries[count] <= width:
+                errors[extra] = count
+            entries[count] = entries[count - cost] if count >= cost else -IMPOSSIBLE
+
+
 cdef int64_t _shortest_match(
     const uint64_t[:, ::1] planes, const int32_t[:, ::1] program, const int32_t* branch,
-    int mismatches, int64_t last, int32_t* errors,
+    int mismatches, int64_t last, int32_t* errors, int32_t* entries,
 ) noexcept nogil:
     """The length of the branch's shortest match whose last letter is at ``last``.
 
@@ -152,29 +174,25 @@ cdef int64_t _shortest_match(
     """
     cdef const uint64_t* known = &planes[KNOWN, 0]
     cdef const uint64_t* plane
-    cdef int64_t step, extra, low = 0, high = 0, required = 0
-    cdef int32_t cost
+    cdef int64_t step = branch[STOP_ROW] - 1, extra, width, low = 0, high = 0, required = 0
     if not _holds(&planes[branch[ENDS], 0], last):
         return IMPOSSIBLE
     errors[0] = 0
-    for step in range(branch[STOP_ROW] - 1, branch[FIRST_ROW] - 1, -1):
-        plane = &planes[program[step, PLANE], 0]
-        if program[step, OPTIONAL]:
-            high += 1
-            errors[high] = IMPOSSIBLE
-            for extra in range(high - 1, low - 1, -1):
-                cost = errors[extra] + _cost(plane, known, last - required - extra)
-                errors[extra + 1] = min(errors[extra + 1], cost)
+    while step >= branch[FIRST_ROW] and low <= high:
+        plane, width = &planes[program[step, PLANE], 0], program[step, OPTIONAL]
+        if width:
+            _cross_gap(plane, known, last - required, width, mismatches, low, high, errors, entries)
+            high += width
         else:
             for extra in range(low, high + 1):
                 errors[extra] += _cost(plane, known, last - required - extra)
+                errors[extra] = min(errors[extra], IMPOSSIBLE)
             required += 1
+        step -= max(width, 1)
         while low <= high and errors[low] > mismatches:
             low += 1
         while low <= high and errors[high] > mismatches:
             high -= 1
-        if low > high:
-            return IMPOSSIBLE
     for extra in range(low, high + 1):
         if errors[extra] <= mismatches:
             if _holds(&planes[branch[FOLLOWS], 0], last - required - extra):
@@ -184,10 +202,13 @@ cdef int64_t _shortest_match(
 
 def measure_matches(
     const uint64_t[:, ::1] planes, const int32_t[:, ::1] program, const int32_t[:, ::1] branches,
-    int mismatches, const int64_t[::1] lasts, int32_t[::1] errors, int64_t[::1] lengths,
+    int mismatches, const int64_t[::1] lasts, int32_t[:, ::1] work, int64_t[::1] lengths,
     int32_t[::1] matched,
 ):
-    """For each match's last letter, find its shortest length and the first branch to give it."""
+    """For each match's last letter, find its shortest length and the first branch to give it.
+
+    ``work`` has two rows, each longer than the longest match.
+    """
     cdef Py_ssize_t match, branch
     cdef int64_t length
     with nogil:
@@ -195,7 +216,8 @@ def measure_matches(
             lengths[match] = IMPOSSIBLE
             for branch in range(branches.shape[0]):
                 length = _shortest_match(
-                    planes, program, &branches[branch, 0], mismatches, lasts[match], &errors[0]
+                    planes, program, &branches[branch, 0], mismatches, lasts[match],
+                    &work[0, 0], &work[1, 0],
                 )
                 if length < lengths[match]:
                     lengths[match], matched[match] = length, branch

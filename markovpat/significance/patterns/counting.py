@@ -67,21 +67,25 @@ class Search:
             for batch, counts in self._map(Matcher.count):
                 totals[batch] += counts
         else:
-            for index, sites in self.sites():
+            for index, sites in self.sites(measured=False):
                 totals[index] += len(sites.records)
         return totals
 
     def by_record(self) -> NDArray[np.int64]:
         """``counts[record, pattern]``."""
         counts = np.zeros((len(self.sequences), len(self.patterns)), np.int64)
-        for index, sites in self.sites():
+        for index, sites in self.sites(measured=False):
             np.add.at(counts[:, index], sites.records, 1)
         return counts
 
-    def sites(self) -> Iterator[tuple[int, Sites]]:
-        """A pattern's index with some of its sites, which come in order for each pattern."""
+    def sites(self, measured: bool = True) -> Iterator[tuple[int, Sites]]:
+        """Each pattern's index with its sites in one piece, for one piece after another.
+
+        Unless they are ``measured``, only the sites' records and ends can be relied on.
+        """
+        measured |= self.mode.counting == "non-overlapping"
         free = [0] * len(self.patterns)
-        for batch, found in self._map(Matcher.find):
+        for batch, found in self._map(partial(Matcher.find, measured=measured)):
             for index, matches in enumerate(found, batch.start):
                 sites, free[index] = self._select(matches, free[index])
                 yield index, sites
@@ -100,8 +104,8 @@ class Search:
             kept &= offsets % 3 == phase
         if counting == "presence":  # As if a match took up the rest of its record.
             kept[kept], free = _disjoint(starts[kept], stops[kept], free)
-        columns = records, offsets, offsets + ends - starts, branches
-        return Sites(*(column[kept] for column in columns)), free
+        offsets, spans = offsets[kept], (ends - starts)[kept]
+        return Sites(records[kept], offsets, offsets + spans, branches[kept]), free
 
     def _map(self, search: Callable[[Matcher, Piece], Result]) -> Iterator[tuple[slice, Result]]:
         matchers = [(batch, Matcher(self.patterns[batch])) for batch in batches(self.patterns)]
@@ -111,6 +115,13 @@ class Search:
             partial(_run, search), tasks, threads=self.threads, executor=self.executor
         )
         return with_progress(results, self.progress, "matching", count * len(matchers))
+
+
+def all_sites(sequences: Sequences, pattern: Pattern, mode: Mode, measured: bool) -> Sites:
+    """One pattern's sites in a few million letters; see `Search.sites`."""
+    search = Search(sequences, [pattern], mode, threads=1)
+    pieces = (sites for _, sites in search.sites(measured))
+    return Sites(*map(np.concatenate, zip(*pieces, strict=True)))
 
 
 def _run(

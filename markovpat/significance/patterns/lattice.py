@@ -19,11 +19,11 @@ from markovpat.significance.patterns import _lattice
 from markovpat.significance.patterns.pattern import Branch, Pattern
 from markovpat.significance.patterns.recogniser import Recogniser
 
-MAX_NODES = 100_000
+MAX_NODES = 400_000
 """The most nodes in the lattices of one pattern."""
 
 MAX_CELLS = 2**23
-"""The most nodes times model states in one lattice, each of which holds a probability."""
+"""The most nodes times model states in them, each of which holds a probability."""
 
 MAX_PAIRED_NODES = 2_000
 """The most nodes in a lattice that can give the variance as well as the mean."""
@@ -124,26 +124,30 @@ class Lattice:
 
 
 def split_into_lattices(pattern: Pattern, chain: Chain) -> list[tuple[Pattern, Lattice]]:
-    """Cut a pattern into as few parts as will each fit a lattice. Most patterns are one part."""
+    """Cut a pattern into parts that each fit a lattice: one, for most; none, past the limits."""
     parts: list[tuple[Pattern, Lattice]] = []
-    waiting, nodes = [pattern], 0
-    limit = min(MAX_NODES // 4, MAX_CELLS // chain.states)
+    waiting, room = [pattern], min(MAX_NODES, MAX_CELLS // chain.states)
+    limit = MAX_NODES // 8
     while waiting:
         part = waiting.pop()
-        lattice = Lattice.build(part, limit)
-        if lattice is None:
-            waiting += (halves := _halves(part))
-            # Failing takes as long as building, so the parts get less room than the whole.
-            limit = min(limit, max(MAX_PAIRED_NODES, pattern.longest * (pattern.mismatches + 2)))
-        else:
+        if (lattice := Lattice.build(part, min(limit, room))) is not None:
             parts.append((part, lattice))
-            nodes += len(lattice.depths)
-        if nodes > MAX_NODES or (lattice is None and not halves):
-            raise LimitError(
-                f"{pattern.text} needs more than {MAX_NODES:,} nodes, or {MAX_CELLS:,} nodes times "
-                "model states; lower the order, narrow its gaps or allow fewer mismatches"
-            )
+            room -= len(lattice.depths)
+        elif room > part.longest and (halves := _halves(part)):
+            waiting += halves
+            # Failing takes as long as building, so the parts get less room than the whole.
+            limit = min(limit, max(MAX_PAIRED_NODES, 8 * part.longest * (part.mismatches + 1)))
+        else:
+            return []
     return parts
+
+
+def too_many_states(pattern: Pattern) -> LimitError:
+    """The error for a pattern that no method can score."""
+    return LimitError(
+        f"{pattern.text} needs more than {MAX_NODES:,} nodes, or {MAX_CELLS:,} nodes times model "
+        "states; lower the order, narrow its gaps or allow fewer mismatches"
+    )
 
 
 def _halves(pattern: Pattern) -> list[Pattern]:
@@ -152,10 +156,12 @@ def _halves(pattern: Pattern) -> list[Pattern]:
     if middle := len(branches) // 2:
         return [pattern.with_branches(branches[:middle]), pattern.with_branches(branches[middle:])]
     elements = list(branches[0].elements)
-    widest = max(range(len(elements)), key=lambda at: elements[at].most - elements[at].least)
-    gap = elements[widest]
-    if gap.least == gap.most:
+    widths = {at: most - least for at, (_, least, most) in enumerate(elements) if most > least}
+    if not widths:
         return []
+    # The first gap is read last, when no other depends on where it ended, so it costs the least.
+    widest = max(list(widths)[1:] or widths, key=widths.__getitem__)
+    gap = elements[widest]
     halves, middle = [], (gap.least + gap.most) // 2
     for elements[widest] in gap._replace(most=middle), gap._replace(least=middle + 1):
         halves.append(pattern.with_branches([branches[0]._replace(elements=tuple(elements))]))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -92,6 +92,6 @@ class Layout:
             return self
         if (at_start, at_end) not in self._anchored:
             kept = (self.first | (not at_start)) & (self.last | (not at_end))
-            columns = self.lengths, self.owners, self.closed, self.first, self.last
-            self._anchored[at_start, at_end] = Layout(*(column[kept] for column in columns))
+            columns = (getattr(self, field.name)[kept] for field in fields(self))
+            self._anchored[at_start, at_end] = Layout(*columns)
         return self._anchored[at_start, at_end]

@@ -86,6 +86,7 @@ class _Program(NamedTuple):
     positions: NDArray[np.int32]
     branches: NDArray[np.int32]
     mismatches: int
+    shortest: int
     longest: int
 
 
@@ -102,23 +103,27 @@ class Matcher:
         """How many positions of the piece end a match, for each pattern."""
         return [count for count, _ in self._mark(self._planes(piece))]
 
-    def find(self, piece: Piece) -> list[Matches]:
-        """The matches that end in the piece, for each pattern."""
+    def find(self, piece: Piece, measured: bool) -> list[Matches]:
+        """The matches that end in the piece, for each pattern.
+
+        Unless they are ``measured``, all are given the shortest length and the first branch.
+        """
         planes = self._planes(piece)
         found = []
         for program, (count, marks) in zip(self._programs, self._mark(planes), strict=True):
-            lasts, lengths = np.empty(count, np.int64), np.empty(count, np.int64)
-            branches = np.empty(count, np.int32)
-            errors = np.empty(program.longest + 1, np.int32)
+            lasts, branches = np.empty(count, np.int64), np.zeros(count, np.int32)
+            lengths = np.full(count, program.shortest, np.int64)
             _matching.list_marks(marks, lasts)
-            _matching.measure_matches(planes, *program[:3], lasts, errors, lengths, branches)
+            if measured and (len(program.branches) > 1 or program.shortest < program.longest):
+                work = np.empty((2, program.longest + 1), np.int32)
+                _matching.measure_matches(planes, *program[:3], lasts, work, lengths, branches)
             ends = lasts + (piece.origin + 1)
             found.append(Matches(ends - lengths, ends, branches))
         return found
 
     def _compile(self, pattern: Pattern) -> _Program:
         planes = self._planes_by_class
-        positions: list[tuple[int, bool]] = []
+        positions: list[tuple[int, int]] = []
         branches = []
         for branch in pattern.branches:
             first = len(positions)
@@ -131,12 +136,12 @@ class Matcher:
                 (first, len(positions), follows, _RECORD_END if branch.at_end else _OWN)
             )
         arrays = np.array(positions, np.int32), np.array(branches, np.int32)
-        return _Program(*arrays, pattern.mismatches, pattern.longest)
+        return _Program(*arrays, pattern.mismatches, pattern.shortest, pattern.longest)
 
     def _mark(self, planes: NDArray[np.uint64]) -> Iterator[tuple[int, NDArray[np.uint64]]]:
         marks = np.empty(planes.shape[1], np.uint64)
         work = np.zeros((2, 0, len(marks)), np.uint64)
-        for positions, branches, mismatches, _ in self._programs:
+        for positions, branches, mismatches, *_ in self._programs:
             if work.shape[1] != mismatches + 1:
                 work = np.zeros((2, mismatches + 1, len(marks)), np.uint64)
             yield _matching.mark_ends(planes, positions, branches, work, marks), marks

@@ -51,7 +51,8 @@ class ModelChoice(NamedTuple):
         lengths = np.array([pattern.informative_letters for pattern in patterns])
         if self.order is not None or self.model is not None:
             lengths[:] = 0
-        nulls, orders = {}, np.zeros_like(lengths)
+        nulls: dict[int, Null] = {}
+        orders = np.zeros_like(lengths)
         for length in sorted(set(lengths.tolist()), reverse=True):
             if not nulls or min(nulls) > max(length - 2, 0):
                 null = self._null(scored, length)

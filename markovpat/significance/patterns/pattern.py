@@ -36,10 +36,10 @@ class Branch(NamedTuple):
         """The length of the longest match."""
         return sum(element.most for element in self.elements)
 
-    def positions(self) -> list[tuple[int, bool]]:
-        """The class of each letter of the longest match, and whether it may be left out."""
+    def positions(self) -> list[tuple[int, int]]:
+        """The class of each letter of the longest match, and its rank if it may be left out."""
         return [
-            (letters, repeat >= least)
+            (letters, max(repeat + 1 - least, 0))
             for letters, least, most in self.elements
             for repeat in range(most)
         ]

@@ -41,7 +41,7 @@ class Request(NamedTuple):
         return cls([name for name, _ in named], given, searched, mode)
 
     def labels(self, indices: Integers) -> dict[str, Labels]:
-        """The column ``pattern``, and ``name`` if any pattern has one, for rows of these indices."""
+        """The column ``pattern``, and ``name`` if any pattern has one, for these indices."""
         columns = {"pattern": Labels(indices, [pattern.label for pattern in self.given])}
         if any(self.names):
             columns["name"] = Labels(indices, self.names)

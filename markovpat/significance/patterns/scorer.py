@@ -8,18 +8,26 @@ from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import NamedTuple, TypeVar
 
+import numpy as np
+
 from markovpat.errors import LimitError
 from markovpat.markov.chain import Chain
 from markovpat.significance.exact.automaton import Automaton
-from markovpat.significance.exact.moments import count_moments
+from markovpat.significance.exact.moments import count_law, count_moments
 from markovpat.significance.exact.tails import (
     Tail,
     compound_poisson_score,
     exact_score,
     large_deviation_score,
 )
+from markovpat.significance.patterns import tolerance
 from markovpat.significance.patterns.counting import Mode
-from markovpat.significance.patterns.lattice import MAX_PAIRED_NODES, Lattice, split_into_lattices
+from markovpat.significance.patterns.lattice import (
+    MAX_PAIRED_NODES,
+    Lattice,
+    split_into_lattices,
+    too_many_states,
+)
 from markovpat.significance.patterns.layout import Layout
 from markovpat.significance.patterns.moments import CountMoments, Occurrences
 from markovpat.significance.patterns.pattern import Pattern
@@ -27,6 +35,9 @@ from markovpat.significance.patterns.recogniser import compile_automaton
 from markovpat.significance.tails import binomial_scores, gaussian_scores, matched_scores
 
 Result = TypeVar("Result")
+
+# The longest match must have this share of the shortest one's windows, for one length to do.
+_ALIKE_WINDOWS = 0.95
 
 _ON_AUTOMATA = {
     "compound-poisson": compound_poisson_score,
@@ -71,8 +82,8 @@ class PatternScorer:
         tail = self.tail(chain, observed, method) if method in _ON_AUTOMATA else None
         moments = self.moments(chain)
         matched, exact = self._from_moments(moments, observed, "auto"), None
-        if not self._two_moments_suffice(moments, observed, matched.score):
-            with suppress(LimitError):
+        with suppress(LimitError):
+            if not self._two_moments_suffice(chain, moments, observed, matched.score):
                 exact = tail if method == "exact" else self.tail(chain, observed, "exact")
         if method == "auto":
             tail = exact or matched
@@ -86,8 +97,10 @@ class PatternScorer:
             return Occurrences(lattice, chain, self.mode.phase).moments(self.layout, paired)
         with suppress(LimitError):
             return CountMoments(*self._on_automaton(count_moments, chain))
-        if self.pattern.anchored:
+        if len({branch[1:] for branch in self.pattern.branches}) > 1:
             return self._moments_by_anchor(chain)
+        if self.pattern.branches[0].at_end:
+            return self._closing_moments(chain)
         from markovpat.significance.patterns.sampling import sampled_moments
 
         return sampled_moments(self.pattern, chain, self.layout, self.mode)
@@ -105,7 +118,10 @@ class PatternScorer:
     def _from_moments(self, moments: CountMoments, observed: int, method: str) -> Tail:
         expected, variance, gradient = moments
         if method == "gaussian":
-            score, slope = gaussian_scores([observed], [expected], [variance])
+            # Matches that exclude each other narrow the law in step with its mean.
+            exclusion = min(variance / expected - 1, 0) / 2 if expected and variance else 0
+            clumps = np.array([[exclusion], [0], [0], [1.0]])
+            score, slope = gaussian_scores([observed], [expected], [variance], clumps)
         elif method == "binomial":
             score, slope = binomial_scores([observed], [expected], [self.trials])
         elif self.trials / 2 < expected < self.trials and observed <= self.trials:
@@ -117,31 +133,25 @@ class PatternScorer:
             score, slope = matched_scores([observed], [expected], [variance])
         return Tail(float(score[0]), expected, -slope[0] * gradient)
 
-    def _two_moments_suffice(self, moments: CountMoments, observed: int, score: float) -> bool:
-        """Whether the matched law is safely within 0.05 + 1% of the exact score.
-
-        It is right to second order in the count's relative surplus. The third-order term is about
-        expected × overlap × surplus³ nats, where overlap is how many matches one match brings along
-        or excludes; each letter of variable gap can make a clump one match larger.
-        """
-        pattern, expected = self.pattern, moments.expected
-        if expected == 0 or observed > self.trials or pattern.anchored:
-            return expected == 0
-        overlap = (
-            abs(moments.variance / expected - 1) / 2 + pattern.longest * expected / self.trials
+    def _two_moments_suffice(
+        self, chain: Chain, moments: CountMoments, observed: int, score: float
+    ) -> bool:
+        if moments.expected == 0 or observed > self.trials or self.pattern.anchored:
+            return moments.expected == 0
+        return tolerance.bound_vouches(self.pattern, moments, self.trials, observed, score) or (
+            tolerance.suits_saddlepoint(moments, observed)
+            and tolerance.saddlepoint_vouches(self._on_automaton(count_law, chain), observed, score)
         )
-        clump = 1 + pattern.longest - pattern.shortest
-        surplus = min(abs(observed / expected - 1) + expected**-0.5, 1.0)
-        # Far above its mean, a count is reached through long clumps, however rare they are.
-        far_above = observed > 2 and (observed - expected) * clump > expected
-        error = expected * overlap * clump * surplus**3 / math.log(10)
-        return not far_above and overlap < 0.05 and error < 0.02 + 0.004 * abs(score)
 
     @cached_property
     def _small_lattice(self) -> Lattice | None:
-        if self.mode.counting != "overlapping" or self.pattern.anchored:
+        """The lattice, if it can give the variance, for which it takes one length of match."""
+        pattern = self.pattern
+        windows = self.layout.windows(pattern.longest, 1)[:, 0]
+        one_length_serves = windows[-1] >= _ALIKE_WINDOWS * windows[pattern.shortest]
+        if self.mode.counting != "overlapping" or pattern.anchored or not one_length_serves:
             return None
-        return Lattice.build(self.pattern, MAX_PAIRED_NODES)
+        return Lattice.build(pattern, MAX_PAIRED_NODES)
 
     def _on_automaton(self, function: Callable[..., Result], chain: Chain, *count: int) -> Result:
         places = self.layout.records if self.mode.counting == "presence" else self.layout.stretches
@@ -157,21 +167,22 @@ class PatternScorer:
 
     def _moments_by_anchor(self, chain: Chain) -> CountMoments:
         """Add up the branches of each kind of anchor, as if two kinds never matched together."""
-        pattern, branches = self.pattern, self.pattern.branches
-        kinds = sorted({branch[1:] for branch in branches})
-        if len(kinds) > 1:
-            parts = [pattern.with_branches(b for b in branches if b[1:] == kind) for kind in kinds]
-            return CountMoments.total(
-                PatternScorer(part, self.layout, self.mode).moments(chain) for part in parts
-            )
-        if not branches[0].at_start:
-            (_, lattice), *others = split_into_lattices(pattern, chain)
-            if not others:
-                return Occurrences(lattice, chain, self.mode.phase).closing_moments(self.layout)
-        raise LimitError(
-            f"{pattern.text} has too many states for an anchored pattern; narrow its gaps, allow "
-            "fewer mismatches or lower the order"
+        branches = self.pattern.branches
+        parts = (
+            self.pattern.with_branches(branch for branch in branches if branch[1:] == anchors)
+            for anchors in sorted({branch[1:] for branch in branches})
         )
+        return CountMoments.total(
+            PatternScorer(part, self.layout, self.mode).moments(chain) for part in parts
+        )
+
+    def _closing_moments(self, chain: Chain) -> CountMoments:
+        parts = (
+            [] if self.pattern.branches[0].at_start else split_into_lattices(self.pattern, chain)
+        )
+        if len(parts) != 1:
+            raise too_many_states(self.pattern)
+        return Occurrences(parts[0][1], chain, self.mode.phase).closing_moments(self.layout)
 
 
 @lru_cache(maxsize=32)

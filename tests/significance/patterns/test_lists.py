@@ -27,7 +27,7 @@ def read(tmp_path):
         "G^AATTC\tEcoRI\nTTGACAN{15,19}TATAAT\tBox\n",
         '\ufeffname,pattern\r\nEcoRI,G^AATTC\r\nBox,"TTGACAN{15,19}TATAAT"\r\n,\r\n',
         "EcoRI, G^AATTC\nBox, TTGACAN{15,19}TATAAT\n",
-        "My sites;;\nNotes;Recognition sequence;Enzyme\ncut;G^AATTC;EcoRI\n;TTGACAN{15,19}TATAAT;Box",
+        "Mine;;\nNotes;Recognition site;Enzyme\ncut;G^AATTC;EcoRI\n;TTGACAN{15,19}TATAAT;Box",
         "# sites\nEcoRI\tG^AATTC\tfrom E. coli, strain R\nBox\tTTGACAN{15,19}TATAAT\t\n",
         ">EcoRI an enzyme\nG^AATTC\n>Box\nTTGACAN{15,19}\nTATAAT\n",
         gzip.compress(b"EcoRI G^AATTC\rBox TTGACAN{15,19}TATAAT\r"),

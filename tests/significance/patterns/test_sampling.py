@@ -3,7 +3,13 @@ import pytest
 from support.patterns import random_model
 
 import markovpat as mp
-from markovpat.significance.patterns import lattice, sampling, scorer
+from markovpat.significance.patterns import (
+    drawn_matches,
+    lattice,
+    sampling,
+    scorer,
+    simulated_counts,
+)
 from markovpat.significance.patterns.counting import Mode
 from markovpat.significance.patterns.layout import Layout
 from markovpat.significance.patterns.scorer import PatternScorer
@@ -14,8 +20,8 @@ MODEL = random_model(5, "ACGT", 1)
 
 @pytest.fixture(autouse=True)
 def small_samples(monkeypatch):
-    monkeypatch.setattr(sampling, "_FEWEST_LETTERS", 2**21)
-    monkeypatch.setattr(sampling, "_DRAWN_LETTERS", 2**19)
+    monkeypatch.setattr(simulated_counts, "_FEWEST_LETTERS", 2**21)
+    monkeypatch.setattr(drawn_matches, "_DRAWN_LETTERS", 2**19)
 
 
 def layout_of(*lengths):
@@ -67,3 +73,19 @@ def test_anchored_moments_without_an_automaton(text, monkeypatch):
     assert moments.expected == pytest.approx(exact.expected, rel=1e-9)
     assert moments.variance == pytest.approx(exact.variance, rel=0.02)
     assert MODEL.chain.influence(moments.gradient - exact.gradient) == pytest.approx(0, abs=1e-6)
+
+
+@pytest.mark.parametrize("counting", ["overlapping", "non-overlapping", "presence"])
+@pytest.mark.parametrize("text", ["ACN{0,12}GN{1,3}T", "<AN{0,5}CNNG"])
+def test_simulation_needs_no_lattice_of_the_whole_pattern(text, counting, monkeypatch):
+    def only_fixed(pattern, chain):
+        fixed = pattern.shortest == pattern.longest
+        return lattice.split_into_lattices(pattern, chain) if fixed else []
+
+    monkeypatch.setattr(sampling, "split_into_lattices", only_fixed)
+    check_sampled(text, counting, layout_of(*[20, 30] * 100))
+
+
+def test_a_pattern_past_every_limit_is_refused():
+    with pytest.raises(mp.LimitError, match="narrow its gaps"):
+        mp.pattern_table(MODEL.simulate(500), "ACN{40}GN{0,40}T>", model=MODEL)
