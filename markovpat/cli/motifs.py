@@ -28,9 +28,7 @@ from markovpat.table.display import as_text
 
 MOTIF_FILE, SITE_FILE = "motifs.meme", "sites.tsv"
 PALINDROMES = {"auto": "auto", "yes": True, "no": False}
-_PASSED_ON = (
-    "count sites prior background order algorithm restarts word_starts mask_repeats seed"
-).split()  # fmt: skip
+_PASSED_ON = ("count", "sites", "prior", "background", "order", "algorithm", "restarts", "seed")
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -109,6 +107,8 @@ def run(arguments: Namespace) -> None:
     options |= {
         "width": arguments.width and (arguments.width[0], arguments.width[-1]),
         "strands": arguments.strands or default_strands(sequences.alphabet),
+        "word_starts": arguments.word_starts,
+        "mask_repeats": arguments.mask_repeats,
         "palindromes": PALINDROMES[arguments.palindromes],
     }
     control = arguments.control and common.open_sequences(arguments, [arguments.control])
@@ -133,12 +133,12 @@ def run(arguments: Namespace) -> None:
 def _write(motifs: list[Motif], folder: str) -> None:
     """Write the sites first but put them in place last, so that a failure leaves neither file."""
     sites = Table.concatenate(motif.sites for motif in motifs if motif.sites is not None)
-    os.makedirs(folder, exist_ok=True)  # noqa: PTH103
-    with open_output(os.path.join(folder, SITE_FILE)) as file:  # noqa: PTH118
+    os.makedirs(folder, exist_ok=True)
+    with open_output(os.path.join(folder, SITE_FILE)) as file:
         file.write(sites.tsv_header())
         file.write(sites.tsv_rows())
         file.flush()
-        write_motifs(motifs, os.path.join(folder, MOTIF_FILE))  # noqa: PTH118
+        write_motifs(motifs, os.path.join(folder, MOTIF_FILE))
 
 
 def _print_summary(motifs: list[Motif], arguments: Namespace) -> None:

@@ -127,7 +127,7 @@ cdef class Fitter:
         log_odds -= log(self.windows.choices(slot, self.profile))
         scale = top if self.required else max(top, -log_odds)
         total = nothing = 0 if self.required else exp(-log_odds - scale)
-        count = self.windows.select(<float>(scale - NEGLIGIBLE))
+        count = self._select(scale - NEGLIGIBLE, top)
         for rank in range(count):
             index = self.windows.chosen[rank]
             if scores[index] == top:
@@ -143,19 +143,24 @@ cdef class Fitter:
 
     cdef double _expect_many(self, Py_ssize_t slot, double log_odds) noexcept nogil:
         """Let each window that beats all those it overlaps be a site, independently."""
-        cdef double score, chance, log_total = 0
+        cdef double top = self.windows.score(slot, self.profile), score, chance, log_total = 0
         cdef int64_t rank, index
-        self.windows.score(slot, self.profile)
+        if top == NO_WINDOW:
+            return 0
         log_odds -= log(self.windows.scored_strands)
-        for rank in range(self.windows.select(<float>(-log_odds - NEGLIGIBLE))):
+        for rank in range(self._select(-log_odds - NEGLIGIBLE, top)):
             index = self.windows.chosen[rank]
             if self.windows.is_peak(index, self.profile.width):
                 score = self.windows.scores[index] + log_odds
-                chance = 1 / (1 + exp(-score))
+                chance = 1 / (1 + exp(min(-score, 600)))
                 log_total += score - log(chance)
                 self.frame.add(self.windows.site(index), chance)
                 self._note(self.windows.site(index), chance)
         return log_total
+
+    cdef int64_t _select(self, double least, double top) noexcept nogil:
+        """A listing of sites always has each slot's best, so that even a faint motif has some."""
+        return self.windows.select(<float>(min(least, top) if self.recording else least))
 
     cdef void _note(self, Site site, double chance) noexcept nogil:
         self.expected_sites += chance

@@ -9,7 +9,8 @@ from libc.string cimport memset
 
 cdef enum:
     BREAK = 255
-    TANDEM_MISMATCH = 3
+    FRAGMENT = 254
+    TANDEM_MISMATCH = 2
     KEY_LETTERS = 12  # Copies are found from a word of this length that they share.
     MAX_DROP = 8  # A copy ends where its score has fallen this far.
 
@@ -51,16 +52,19 @@ cdef inline int64_t _extend(
 
 
 def mask_copies(
-    const uint8_t[::1] codes, int64_t first, int64_t stop, int least, int32_t[::1] seen,
-    uint8_t[::1] masked,
+    const uint8_t[::1] codes, int64_t first, int64_t stop, int least, int least_fragment,
+    int32_t[::1] seen, uint8_t[::1] masked,
 ):
     """Write BREAK over DNA that scores ``least`` against an earlier place, on either strand.
+
+    A record may hold only the tip of a repeat. That needs only ``least_fragment`` against a known
+    copy, and gets the code below BREAK so that it makes no further copies known.
 
     ``seen`` starts as zeros and has a power of 2 of entries. It holds where each hashed word last
     ended, doubled, plus 1 if it read backwards.
     """
     cdef uint32_t forward = 0, reverse = 0, word_mask = (1 << 2 * KEY_LETTERS) - 1, key
-    cdef int64_t position, earlier, left, right, covered = 0
+    cdef int64_t position, place, earlier, left, right, covered = 0
     cdef int run = 0, score, backwards, entry, direction
     with nogil:
         for position in range(first, stop):
@@ -87,6 +91,9 @@ def mask_copies(
             if score >= least:
                 memset(&masked[position + 1 - left], BREAK, left + right)
                 covered = position + 1 + right
+            elif score >= least_fragment and masked[earlier] == BREAK:
+                for place in range(position + 1 - left, position + 1 + right):
+                    masked[place] = max(masked[place], FRAGMENT)
 
 
 cdef inline bint _shares_word(

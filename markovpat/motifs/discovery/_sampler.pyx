@@ -47,10 +47,10 @@ cdef class Sampler:
         self.positions, self.best_positions = np.full((2, self.slots), -1, dtype=np.int64)
         self.reverse, self.best_reverse = np.zeros((2, self.slots), dtype=np.uint8)
 
-    def restart(self, const uint64_t[::1] seed_words, double filled=1, double empty=1):
-        """Set the random stream, and the beta prior on the share of slots that hold a site."""
+    def restart(self, const uint64_t[::1] seed_words, double filled=1):
+        """Set the random stream, and a prior of Beta(filled, 1) on the rate of sites."""
         self.random = load_random(&seed_words[0])
-        self.occupancy = Occupancy(self.slots, filled, empty)
+        self.occupancy = Occupancy(self.slots, filled, 1)
 
     def scatter(self, int width, bint tied):
         """Put a site in each slot, uniformly at random."""
@@ -77,19 +77,19 @@ cdef class Sampler:
                 self._put(slot, self._propose(slot, odds))
             self._recount(counts.shape[0])
 
-    def run(self, double[::1] trace, int patience, int hold, bint grow):
+    def run(self, double[::1] trace, int patience, int burn_in):
         """Sweep until ``patience`` sweeps bring no better state, and go back to the best.
 
         Writes each sweep's log likelihood ratio to ``trace``, whose length limits the sweeps, and
-        returns how many were made.
+        returns how many were made. For ``burn_in`` sweeps the motif may widen but not narrow.
         """
         cdef Py_ssize_t sweeps = 0, best_sweep = 0
         cdef int first_width = self.profile.width, best_width = first_width
         cdef double best = -INFINITY
         with nogil:
             while sweeps < trace.shape[0] and sweeps - best_sweep <= patience:
-                if sweeps % SWEEPS_PER_MOVE == 0 and (grow or sweeps >= hold):
-                    self._reframe(self.shortest if sweeps >= hold else first_width)
+                if sweeps % SWEEPS_PER_MOVE == 0:
+                    self._reframe(self.shortest if sweeps >= burn_in else first_width)
                 self._sweep()
                 if sweeps % SWEEPS_PER_MOVE == 1:
                     self._shift()

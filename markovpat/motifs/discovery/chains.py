@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -13,16 +14,17 @@ from markovpat.motifs.discovery._sampler import Sampler
 from markovpat.motifs.discovery._windows import Windows
 
 if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
     from markovpat.arrays import Flags, Floats, Integers
     from markovpat.motifs.discovery.settings import Settings
     from markovpat.motifs.discovery.space import SearchSpace
 
 PIECE = 100  # Under "anr" the sampler looks for one site in each piece of this many letters.
 PATIENCE = 9  # Sweeps without a better state, after which a chain has converged.
+BURN_IN = 6  # Sweeps in which a new chain may not narrow, or it would before it found anything.
+SCATTERED_FACTOR = 8  # A chain from wholly random sites needs this many times as long.
+IMAGINED_SITES = 8  # In the sampler's prior on the rate, so that a young chain does not die out.
 STEPS_PER_REFRAMING = 3
-SETTLED = 0.05  # Nats. A smaller gain ends EM.
+SETTLED_NATS, SETTLED_SHARE = 0.05, 5e-4  # A gain below either ends EM.
 
 
 class Candidate(NamedTuple):
@@ -37,7 +39,7 @@ class Candidate(NamedTuple):
     density : float
         Its expected sites per letter, which carries over from a sample to the whole.
     evidence : float
-        A lower bound on the log Bayes factor for a motif of this width and symmetry.
+        A lower bound on the log Bayes factor, for any motif against none.
     trace : tuple of float
         The log likelihood ratio after each sweep, or the evidence after each EM step, so far.
     """
@@ -53,6 +55,16 @@ class Candidate(NamedTuple):
         """The number of columns."""
         return len(self.counts)
 
+    @property
+    def site_count(self) -> float:
+        """The expected number of sites behind the counts."""
+        return float(self.counts[0].sum())
+
+    def frequencies(self) -> Floats:
+        """The share of each letter in each column, which is never quite 0."""
+        counts = (self.counts + self.counts[::-1, ::-1] if self.tied else self.counts) + 1e-9
+        return counts / counts.sum(axis=1, keepdims=True)
+
 
 class Sites(NamedTuple):
     """Possible sites: where each starts, whether it is reversed, and its probability."""
@@ -66,72 +78,76 @@ class Climber:
     """The kernels for one space. A climber belongs to one thread."""
 
     def __init__(self, space: SearchSpace, settings: Settings) -> None:
-        self.settings, self.letters, self.slots = settings, space.size, len(space.firsts)
-        profile, windows = Profile(settings.prior, settings.longest), Windows(space)
-        self.fitter = Fitter(windows, profile, settings.shortest, settings.sites)
-        if settings.sites == "anr":
-            windows = Windows(space.in_pieces(max(PIECE, 2 * settings.longest)))
-        self.sampler = Sampler(windows, profile, settings.shortest, settings.sites == "oops")
+        self.settings, self._space, self._letters = settings, space, space.size
+        self._profile = Profile(settings.prior, settings.longest)
+        self._fitter = Fitter(Windows(space), self._profile, settings.shortest, settings.sites)
 
-    def advance(self, start: Candidate, sweeps: int, stream: NDArray[np.uint64]) -> Candidate:
+    @cached_property
+    def _sampler(self) -> Sampler:
+        space, settings = self._space, self.settings
+        if settings.sites == "anr":
+            space = space.in_pieces(max(PIECE, 2 * settings.longest))
+        return Sampler(Windows(space), self._profile, settings.shortest, settings.sites == "oops")
+
+    def advance(self, start: Candidate, sweeps: int, stream: Integers) -> Candidate:
         """Run the chosen algorithm until it converges, or for ``sweeps``."""
-        self.sampler.restart(stream, *self._rate_prior(start))
-        if self.settings.algorithm == "gibbs":
-            return self.maximise(self._sample(start, sweeps), 2)
-        if not start.counts.any():
-            self.sampler.scatter(len(start.counts), start.tied)
-            start = start._replace(counts=self.sampler.counts())
-        return self.maximise(start, sweeps, reframes=True)
+        sampler, sites, patience = self._sampler, start.density * self._letters, PATIENCE
+        sampler.restart(stream, 1 + min(sites, IMAGINED_SITES))
+        if scattered := not start.counts.any():
+            sampler.scatter(start.width, start.tied)
+            start = start._replace(counts=sampler.counts())
+            sweeps, patience = SCATTERED_FACTOR * sweeps, SCATTERED_FACTOR * patience
+        if self.settings.algorithm == "em":
+            return self.maximise(start, sweeps, reframes=True)
+        if not scattered:
+            sampler.place(start.counts, start.tied, sites)
+        trace = np.empty(sweeps)
+        made = sampler.run(trace, patience, BURN_IN if start.evidence == -math.inf else 0)
+        counts, traced = sampler.counts(), (*start.trace, *trace[:made].tolist())
+        end = Candidate(counts, start.tied, counts[0].sum() / self._letters, trace=traced)
+        return self.maximise(end, 2)
 
     def maximise(self, start: Candidate, steps: int, reframes: bool = False) -> Candidate:
         """Make EM steps, and return the candidate that had the best evidence."""
-        fitter, best, bounds = self.fitter, start._replace(evidence=-math.inf), []
-        fitter.load(start.counts, start.tied, start.density * self.letters)
+        fitter, best, bounds = self._load(start), start._replace(evidence=-math.inf), []
         # Without evidence, EM fades a motif out. It is more use to keep it, as a guess.
-        fewest = max(start.density * self.letters * 0.7, 2)
+        fewest = max(0.7 * fitter.expected_sites, 2)
         for step in range(steps):
             flanks = reframes and step % STEPS_PER_REFRAMING == 0
             bound, counts = fitter.step(flanks)
-            bounds.append(bound)
-            settled = bound < best.evidence + SETTLED
+            bound += self.settings.log_shape_prior(start.tied)
             if step and bound < 0 and fitter.expected_sites < fewest:
                 break
+            bounds.append(bound)
+            negligible = max(SETTLED_NATS, SETTLED_SHARE * bound)
+            settled = bound < best.evidence + negligible
             if bound > best.evidence:
-                best = Candidate(counts, start.tied, fitter.expected_sites / self.letters, bound)
-            if flanks and (reframed := fitter.reframed(start.tied))[1] > SETTLED:
+                best = Candidate(counts, start.tied, fitter.expected_sites / self._letters, bound)
+            if flanks and (reframed := fitter.reframed(start.tied))[1] > negligible:
                 fitter.load(reframed[0], start.tied, fitter.expected_sites)
             elif settled and flanks == reframes:
                 break
         traced = tuple(bounds) if self.settings.algorithm == "em" else ()
         return best._replace(trace=start.trace + traced)
 
-    def with_symmetry(self, candidate: Candidate, tied: bool) -> tuple[Candidate, float]:
-        """The best free or tied span of a candidate's sites, and what it gains on the candidate."""
-        self.fitter.load(candidate.counts, candidate.tied, candidate.density * self.letters)
-        self.fitter.step(True)
-        counts, gain = self.fitter.reframed(tied, len(candidate.counts) + 6)
-        return candidate._replace(counts=counts, tied=tied), gain
+    def iterate(self, start: Candidate, steps: int) -> Candidate:
+        """Make so many EM steps, whatever they do to the evidence."""
+        fitter, counts = self._load(start), start.counts
+        for _ in range(steps):
+            _, counts = fitter.step()
+        return start._replace(counts=counts, density=fitter.expected_sites / self._letters)
+
+    def with_other_symmetry(self, candidate: Candidate) -> tuple[Candidate, float]:
+        """The best free span of a palindrome's sites, or the reverse, and what it gains."""
+        fitter = self._load(candidate)
+        fitter.step(True)
+        counts, gain = fitter.reframed(not candidate.tied, candidate.width + 6)
+        return candidate._replace(counts=counts, tied=not candidate.tied), gain
 
     def likely_sites(self, candidate: Candidate) -> Sites:
         """The best window of each slot, or under "anr" every window that beats its neighbours."""
-        self.fitter.load(candidate.counts, candidate.tied, candidate.density * self.letters)
-        return Sites(*self.fitter.likely_sites())
+        return Sites(*self._load(candidate).likely_sites())
 
-    def _rate_prior(self, start: Candidate) -> tuple[float, float]:
-        return 1 + min(KEEP, start.density * self.letters), 1
-
-    def _sample(self, start: Candidate, sweeps: int) -> Candidate:
-        if start.counts.any():
-            self.sampler.place(start.counts, start.tied, start.density * self.letters)
-        else:
-            self.sampler.scatter(len(start.counts), start.tied)
-        trace = np.empty(sweeps)
-        made = self.sampler.run(trace, PATIENCE, HOLD if start.evidence == -math.inf else 0, GROW)
-        counts = self.sampler.counts()
-        density = counts[0].sum() / self.letters
-        return Candidate(counts, start.tied, density, trace=(*start.trace, *trace[:made].tolist()))
-
-
-KEEP = 8
-HOLD = 6
-GROW = True
+    def _load(self, candidate: Candidate) -> Fitter:
+        self._fitter.load(candidate.counts, candidate.tied, candidate.density * self._letters)
+        return self._fitter

@@ -121,18 +121,19 @@ def find_motifs(
         restarts=restarts,
         word_starts=word_starts,
         mask_repeats=mask_repeats,
+        order=order,
         tilted=background is None,
         seed=seed,
     )
     given = given_background(background, order, sequences.alphabet)
-    text = prepare(sequences, settings, given, order)
+    text = prepare(sequences, settings, given)
     contrast = None
     if control is not None:
         controls = _checked_control(
             as_sequences(control, settings.alphabet, mask_lowercase), settings
         )
         contrast = prepare(controls, settings, text.background).searched
-    search = Search(settings, text.background, contrast, threads, executor)
+    search = Search(settings, contrast, threads, executor)
     findings = find_in_rounds(text, search, count, progress)
     model = symmetrised(text.background) if settings.strands == "both" else text.background
     return [

@@ -50,8 +50,4 @@ def are_copies(motif: Motif, others: Sequence[Motif], settings: Settings) -> lis
 
 
 def _as_motif(candidate: Candidate, settings: Settings) -> Motif:
-    counts = candidate.counts + 1e-6
-    if candidate.tied:
-        counts = counts + counts[::-1, ::-1]
-    probabilities = counts / counts.sum(axis=1, keepdims=True)
-    return Motif(probabilities, settings.alphabet, name="candidate", palindromic=candidate.tied)
+    return Motif(candidate.frequencies(), settings.alphabet, name="-", palindromic=candidate.tied)

@@ -8,14 +8,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from markovpat.motifs.discovery import _repeats
+from markovpat.sequences.alphabet import BREAK
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 MAX_PERIOD = 6
-TANDEM_MATCHES = 9  # In DNA, 10 of one letter or 11 of two. Chance gives one in 50,000 letters.
+TANDEM_MATCHES = 9  # In DNA, 10 of one letter or 11 of two. Chance gives about one in 50,000.
 TANDEM_COPIES = 4  # A motif may well hold two or three copies of a short word.
 COPY_EXCESS = 12  # A copy must score this much more than the widest motif could.
+FRAGMENT_SCORE = 20
 _STEP = 1 << 22
 
 
@@ -35,9 +37,10 @@ def without_copies(codes: NDArray[np.uint8], longest: int) -> NDArray[np.uint8]:
 
     Transposons, overlapping peaks and duplicate records are not independent evidence.
     """
-    masked = codes.copy()
+    masked, least = codes.copy(), max(longest, 30) + COPY_EXCESS
     seen = np.zeros(1 << min(len(codes).bit_length(), 20), dtype=np.int32)
     for first in range(0, len(codes), _STEP):
         stop = min(first + _STEP, len(codes))
-        _repeats.mask_copies(codes, first, stop, max(longest, 30) + COPY_EXCESS, seen, masked)
+        _repeats.mask_copies(codes, first, stop, least, FRAGMENT_SCORE, seen, masked)
+    masked[masked > 3] = BREAK
     return masked

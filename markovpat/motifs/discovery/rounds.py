@@ -1,4 +1,10 @@
-"""Finding several motifs: each round takes the best one left, and masks its sites."""
+"""Finding several motifs: each round takes the best one left, and masks its sites.
+
+A motif's E-value is one over the Bayes factor for a motif of any width, symmetry, matrix and sites.
+Without a motif that factor has mean 1, so by Markov's inequality the E-value is below x with
+probability at most x. The evidence of every candidate in every round is a lower bound on that one
+factor, so the search cannot inflate it, however hard it tries.
+"""
 
 from __future__ import annotations
 
@@ -9,12 +15,12 @@ import numpy as np
 
 from markovpat.motifs.discovery.chains import Candidate, Climber, Sites
 from markovpat.motifs.discovery.control import log_contrast_pvalue
+from markovpat.motifs.discovery.finishing import finish
 from markovpat.motifs.discovery.likeness import distinct
+from markovpat.motifs.discovery.search import FINALISTS, Search
 
 if TYPE_CHECKING:
-    from markovpat.motifs.discovery.search import Search
     from markovpat.motifs.discovery.settings import Settings
-    from markovpat.motifs.discovery.space import SearchSpace
     from markovpat.motifs.discovery.text import Text
     from markovpat.parallel import Progress
 
@@ -41,16 +47,16 @@ def find_in_rounds(
     for _ in range(rounds):
         if progress is not None:
             progress("finding motifs", settled, count)
-        if not (space := text.searched.with_room_for(settings.shortest)).holds_two_sites(settings):
+        space = text.searched.with_room_for(settings.shortest)
+        if len(space.firsts) < (1 if settings.sites == "anr" else 2):
             break
         found = [finding.candidate for finding in findings]
-        candidate = search.best(space, found)
-        sites = _likeliest_sites(candidate, text.reported, settings)
+        candidate, sites = finish(search.best(space, text.null, found), text, settings)
         if len(sites.positions) and distinct([candidate], found, 1, settings):
-            log_evalue = alone = _log_evalue(candidate, settings)
+            log_evalue = alone = -candidate.evidence
             if search.control is not None:
                 contrast = log_contrast_pvalue(candidate, space, search.control, settings)
-                log_evalue = max(alone, contrast + math.log(rounds * search.FINALISTS))
+                log_evalue = max(alone, contrast + math.log(rounds * FINALISTS))
             findings.append(Finding(candidate, log_evalue, sites))
             settled += not alone < math.log(SIGNIFICANCE) <= log_evalue
         if settled == count:
@@ -61,26 +67,7 @@ def find_in_rounds(
     return sorted(findings, key=lambda finding: finding.log_evalue)[:count]
 
 
-def _log_evalue(candidate: Candidate, settings: Settings) -> float:
-    """One over the Bayes factor for a motif of any width, symmetry, matrix and sites.
-
-    Without a motif that factor has mean 1, so by Markov's inequality the E-value is below x with
-    probability at most x. The evidence of every candidate of every round is a lower bound on one
-    term of the same average, so however hard the search tries, it can only approach it.
-    """
-    shapes = (settings.longest - settings.shortest + 1) * len(settings.symmetries)
-    return math.log(shapes) - candidate.evidence
-
-
-def _likeliest_sites(candidate: Candidate, space: SearchSpace, settings: Settings) -> Sites:
-    """As many sites as the motif is expected to have, in the order of the sequences."""
-    sites = Climber(space.with_room_for(settings.shortest), settings).likely_sites(candidate)
-    likeliest = np.argsort(-sites.chances, kind="stable")[: max(round(sites.chances.sum()), 2)]
-    in_order = likeliest[np.argsort(sites.positions[likeliest])]
-    return Sites(*(column[in_order] for column in sites))
-
-
 def _masked(text: Text, candidate: Candidate, sites: Sites, settings: Settings) -> Text:
     every = Climber(text.reported, settings._replace(sites="anr")).likely_sites(candidate)
     doubtful = every.positions[every.chances > MASKED_CHANCE]
-    return text.without(np.concatenate([sites.positions, doubtful]), candidate.width)
+    return text.without(np.concatenate([sites.positions, doubtful]), candidate.width, settings)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from markovpat.errors import DataError, LimitError, UsageError, check_choice, check_integer
@@ -20,6 +21,7 @@ MAX_COUNT = 100
 MAX_RESTARTS = 100_000
 MIN_WIDTH = 2
 DEFAULT_WIDTHS = 6, 30
+PALINDROME_SHARE = 0.05  # Of the prior. With more, chance palindromes crowd out weak real motifs.
 
 
 class Settings(NamedTuple):
@@ -37,9 +39,16 @@ class Settings(NamedTuple):
     restarts: int | None
     word_starts: bool
     mask_repeats: bool
+    order: int | None
     tilted: bool
     """Whether the background follows the local composition."""
     seed: int
+
+    def log_shape_prior(self, tied: bool) -> float:
+        """The log prior probability of any one width, with a symmetry."""
+        share = PALINDROME_SHARE if tied else 1 - PALINDROME_SHARE
+        widths = self.longest - self.shortest + 1
+        return math.log((share if len(self.symmetries) > 1 else 1) / widths)
 
 
 def check_settings(
@@ -54,6 +63,7 @@ def check_settings(
     restarts: int | None,
     word_starts: bool,
     mask_repeats: bool,
+    order: int | None,
     tilted: bool,
     seed: int,
 ) -> Settings:
@@ -80,6 +90,7 @@ def check_settings(
         restarts,
         bool(word_starts),
         bool(mask_repeats),
+        order,
         tilted,
         check_integer("seed", seed),
     )
@@ -106,6 +117,15 @@ def check_size(sequences: Sequences) -> None:
         )
 
 
+def has_two_sites(sequences: Sequences, width: int, sites: str) -> bool:
+    """Whether there is room for two sites, which is the least that makes a motif."""
+    records, lengths = sequences.record_stretches()
+    if sites == "anr":
+        return bool((lengths // width).sum() > 1)
+    holders = records[lengths >= width]
+    return bool(len(holders) and holders[0] != holders[-1])
+
+
 def _symmetries(palindromes: bool | str, alphabet: Alphabet, strands: str) -> tuple[bool, ...]:
     check_choice("palindromes", palindromes, ("auto", True, False))
     if palindromes == "auto":
@@ -129,10 +149,9 @@ def _widths(width: Any) -> tuple[int, int]:
 
 
 def _check_room(sequences: Sequences, width: int, sites: str) -> int:
-    """Make sure that two sites fit, and return the width of the widest two that do."""
+    """Make sure that two sites fit, and return the greatest width that fits anywhere."""
     check_size(sequences)
-    records, lengths = sequences.record_stretches()
-    if not len(lengths):
+    if not len(lengths := sequences.stretches.lengths):
         raise DataError(
             "there is nothing to search: the sequences are empty, or all N or masked letters"
         )
@@ -141,12 +160,11 @@ def _check_room(sequences: Sequences, width: int, sites: str) -> int:
             f"a motif of width {width} is longer than every sequence: the longest run of letters "
             f"has {lengths.max()}; give a smaller width"
         )
-    holders = records[lengths >= width]
-    if sites != "anr" and holders[0] == holders[-1]:
+    if not has_two_sites(sequences, width, sites):
+        if sites == "anr":
+            raise DataError(f"the sequences have room for only one site of width {width}")
         raise DataError(
             f"sites={sites!r} compares sequences, but only a single sequence has room for width "
             f"{width}; give more sequences, or use 'anr' to look for repeats within one"
         )
-    if sites == "anr" and (lengths // width).sum() < 2:
-        raise DataError(f"the sequences have room for only one site of width {width}")
     return int(lengths.max())

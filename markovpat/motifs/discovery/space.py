@@ -14,11 +14,10 @@ from markovpat.sequences.alphabet import BREAK
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+    from markovpat.arrays import Integers
     from markovpat.markov.model import MarkovModel
-    from markovpat.motifs.discovery.settings import Settings
     from markovpat.sequences.collection import Sequences
 
-    Indices = NDArray[np.int64]
 
 PADDING = MAX_WIDTH + 16  # The kernels read whole vectors of windows, past the last that fits.
 
@@ -46,9 +45,9 @@ class SearchSpace(NamedTuple):
     letters: NDArray[np.uint8]
     room: NDArray[np.uint16]
     cost_sums: NDArray[np.uint32]
-    firsts: Indices
-    stops: Indices
-    usable: Indices
+    firsts: Integers
+    stops: Integers
+    usable: Integers
     strands: int
 
     @property
@@ -71,7 +70,7 @@ class SearchSpace(NamedTuple):
         _repeats.measure_room(codes, room)
         return self._replace(room=np.minimum(room, self.room, out=room))
 
-    def without(self, positions: Indices, width: int) -> SearchSpace:
+    def without(self, positions: Integers, width: int) -> SearchSpace:
         """The space with some sites masked."""
         codes = np.zeros_like(self.letters)
         for offset in range(width):
@@ -85,12 +84,6 @@ class SearchSpace(NamedTuple):
             firsts=self.firsts[kept], stops=self.stops[kept], usable=self.usable[kept]
         )
 
-    def holds_two_sites(self, settings: Settings) -> bool:
-        """Whether there is anything left to search, once `with_room_for` has been applied."""
-        if settings.sites != "anr":
-            return len(self.firsts) > 1
-        return np.count_nonzero(self.room >= settings.shortest) > 1
-
     def in_pieces(self, length: int) -> SearchSpace:
         """The space with each slot cut into near-equal slots of at most ``length`` positions."""
         lengths = self.stops - self.firsts
@@ -103,7 +96,7 @@ class SearchSpace(NamedTuple):
         usable = np.maximum(self.usable // np.maximum(pieces, 1), 1)[owners]
         return self._replace(firsts=firsts, stops=stops, usable=usable)
 
-    def sample(self, slots: Indices) -> SearchSpace:
+    def sample(self, slots: Integers) -> SearchSpace:
         """A compact copy of some slots, in which no site runs past the end of its slot."""
         lengths = (self.stops - self.firsts)[slots]
         owners, ranks = _ranges(lengths + 1)
@@ -116,7 +109,7 @@ class SearchSpace(NamedTuple):
 
 
 def build_space(
-    sequences: Sequences, masked: Sequences, background: MarkovModel, settings: Settings
+    sequences: Sequences, masked: Sequences, background: MarkovModel, strands: str
 ) -> SearchSpace:
     """A slot for each record. ``masked`` is the sequences without what the background must skip."""
     present = sequences.codes != BREAK
@@ -128,15 +121,15 @@ def build_space(
     return SearchSpace(
         letters,
         room,
-        cost_sums(masked, background, settings.tilted, PADDING),
+        cost_sums(masked, background, False, PADDING),
         sequences.starts[:-1],
         sequences.starts[1:] - 1,
         np.bincount(records, lengths, len(sequences)).astype(np.int64),
-        2 if settings.strands == "both" else 1,
+        2 if strands == "both" else 1,
     )
 
 
-def _ranges(lengths: Indices) -> tuple[Indices, Indices]:
+def _ranges(lengths: Integers) -> tuple[Integers, Integers]:
     """For ranges of these lengths laid end to end, each element's range and its place in it."""
     owners = np.repeat(np.arange(len(lengths)), lengths)
     return owners, np.arange(len(owners)) - (np.cumsum(lengths) - lengths)[owners]

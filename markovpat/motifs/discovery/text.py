@@ -6,17 +6,18 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from markovpat.motifs.discovery.costs import fit_background
+from markovpat.motifs.discovery.costs import cost_sums, fit_background
 from markovpat.motifs.discovery.repeats import without_copies, without_tandem_repeats
-from markovpat.motifs.discovery.space import SearchSpace, build_space
+from markovpat.motifs.discovery.settings import Settings, has_two_sites
+from markovpat.motifs.discovery.space import PADDING, SearchSpace, build_space
 from markovpat.sequences.collection import Sequences
 
 if TYPE_CHECKING:
     from markovpat.arrays import Integers
     from markovpat.markov.model import MarkovModel
-    from markovpat.motifs.discovery.settings import Settings
 
-NOTABLE_SHARE = 0.3
+NOTABLE_SHARE = 0.3  # Masking more of the letters than this earns a warning.
+REFITTING_SHARE = 0.03
 
 
 class Text(NamedTuple):
@@ -24,49 +25,67 @@ class Text(NamedTuple):
 
     Attributes
     ----------
+    sequences : Sequences
     searched : SearchSpace
-        What counts as evidence: each repeated segment only once.
+        What counts as evidence: each repeated segment only once, under the tilted ``null``.
     reported : SearchSpace
-        Where sites are reported: in every copy.
-    background : MarkovModel
+        Where sites are reported: in every copy, under ``background`` alone.
+    background, null : MarkovModel
+        They are one model, unless a motif took up so many letters that the rest needed another.
     """
 
+    sequences: Sequences
     searched: SearchSpace
     reported: SearchSpace
     background: MarkovModel
+    null: MarkovModel
 
-    def without(self, positions: Integers, width: int) -> Text:
+    def without(self, positions: Integers, width: int, settings: Settings) -> Text:
         """The text with some sites masked."""
-        searched, reported = (space.without(positions, width) for space in self[:2])
-        return Text(searched, reported, self.background)
+        searched = self.searched.without(positions, width)
+        text = self._replace(searched=searched, reported=self.reported.without(positions, width))
+        left = np.count_nonzero(searched.room)
+        if not settings.tilted or not 0 < REFITTING_SHARE * left < len(positions) * width:
+            return text
+        # A model that learnt those sites fits the rest so badly that any matrix would beat it.
+        rest = _recoded(self.sequences, searched.codes()[:-PADDING])
+        null = fit_background(rest, settings.order)
+        searched = searched._replace(cost_sums=cost_sums(rest, null, True, PADDING))
+        return text._replace(searched=searched, null=null)
 
 
-def prepare(
-    sequences: Sequences,
-    settings: Settings,
-    background: MarkovModel | None,
-    order: int | None = None,
-) -> Text:
+def prepare(sequences: Sequences, settings: Settings, background: MarkovModel | None) -> Text:
     """Mask repeats, and fit a background to the rest unless one is given."""
-    alphabet, plain = sequences.alphabet, sequences
-    if settings.mask_repeats:
-        codes = without_tandem_repeats(sequences.codes, len(alphabet))
-        plain = Sequences.from_codes(codes, sequences.starts, sequences.names, alphabet)
-    fitted = background or fit_background(plain if plain.stretches.letters else sequences, order)
-    searched = reported = build_space(sequences, plain, fitted, settings)
+    plain, unique = _without_repeats(sequences, settings)
+    background = background or fit_background(unique, settings.order)
+    reported = build_space(sequences, plain, background, settings.strands)
+    searched = reported.restricted(unique.codes)
+    if settings.tilted:
+        searched = searched._replace(cost_sums=cost_sums(unique, background, True, PADDING))
+    return Text(sequences, searched, reported, background, background)
+
+
+def _without_repeats(sequences: Sequences, settings: Settings) -> tuple[Sequences, Sequences]:
+    """The sequences without tandem repeats, and without long copies too."""
     if not settings.mask_repeats:
-        return Text(searched, reported, fitted)
-    if alphabet.complementable:
-        searched = reported.restricted(without_copies(plain.codes, settings.longest))
-    if not searched.with_room_for(settings.shortest).holds_two_sites(settings):
+        return sequences, sequences
+    plain = _recoded(sequences, without_tandem_repeats(sequences.codes, len(sequences.alphabet)))
+    unique = plain
+    if sequences.alphabet.complementable:
+        unique = _recoded(sequences, without_copies(plain.codes, settings.longest))
+    if not has_two_sites(unique, settings.shortest, settings.sites):
         # Sequences that are all alike or all repeats leave no other motif to protect.
-        return prepare(sequences, settings._replace(mask_repeats=False), background, order)
-    if (share := 1 - np.count_nonzero(searched.room) / searched.size) > NOTABLE_SHARE:
+        return sequences, sequences
+    if (share := 1 - unique.stretches.letters / sequences.stretches.letters) > NOTABLE_SHARE:
         import logging
 
         logging.getLogger(__name__).warning(
             "%.0f%% of the letters are tandem repeats or copies of other sequences, and give no "
-            "evidence for a motif; turn off mask_repeats to count them",
+            "evidence for a motif; turn off the masking of repeats to count them",
             100 * share,
         )
-    return Text(searched, reported, fitted)
+    return plain, unique
+
+
+def _recoded(sequences: Sequences, codes: Integers) -> Sequences:
+    return Sequences.from_codes(codes, sequences.starts, sequences.names, sequences.alphabet)

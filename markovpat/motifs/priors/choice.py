@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 PriorLike: TypeAlias = DirichletMixture | float | Sequence[float] | str | os.PathLike[str]
 
-PROTEIN_PRIOR = os.path.join(os.path.dirname(__file__), "recode3.20comp")  # noqa: PTH118, PTH120
+PROTEIN_PRIOR = os.path.join(os.path.dirname(__file__), "recode3.20comp")
 
 
 def choose_prior(prior: PriorLike | None, alphabet: Alphabet) -> DirichletMixture:
@@ -38,5 +38,10 @@ def choose_prior(prior: PriorLike | None, alphabet: Alphabet) -> DirichletMixtur
 
 
 def _default(size: int) -> DirichletMixture:
-    """Most columns prefer a letter or two, and the rest, such as a dimer's spacer, hardly care."""
-    return DirichletMixture(np.outer([1.2, 16], np.full(size, 1 / size)), [0.7, 0.3])
+    """Columns that insist on one letter, that prefer one or two, and that hardly care.
+
+    The first two strengths are those that fit the columns of JASPAR's vertebrate motifs, with the
+    letters treated alike. The third is for the spacer between the halves of a dimer's site.
+    """
+    strengths, weights = [0.28, 1.6, 16], [0.4, 0.45, 0.15]
+    return DirichletMixture(np.outer(strengths, np.full(size, 1 / size)), weights)
