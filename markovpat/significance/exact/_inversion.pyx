@@ -135,7 +135,8 @@ cdef class Inversion:
         if tilt >= 0 and self.bound == LOWER:
             return 0
         self.law.evaluate(tilt, FINE if self.bound == CHERNOFF else COARSE, &value)
-        value = complex_log_expm1(value.real) if self.bound == UPPER else value
+        if self.bound == UPPER:
+            value = complex_log_expm1(value.real) if value.real * tilt > 0 else NAN
         if isfinite(value.real):
             point.height = value.real + self._log_kernel(tilt).real
         return 0
@@ -165,8 +166,8 @@ cdef class Inversion:
 
     cdef int _descend(self, double slack) except -1 nogil:
         """Find the lowest height: walk downhill in growing steps, then narrow the bracket."""
-        cdef Point behind, ahead
-        cdef double tilt = self._guess(), step = fmin(self.saddle_step, 1), drop, change
+        cdef Point behind, middle, ahead
+        cdef double tilt = self._guess(), step = fmin(self.saddle_step, 1), drop
         cdef int _attempt
         for _attempt in range(60):
             self._measure(tilt, &self.lowest)
@@ -187,16 +188,19 @@ cdef class Inversion:
             tilt = fmax(fmin(self.lowest.tilt + step, self.law.reach), -self.law.reach)
             self._measure(tilt, &ahead)
             drop = self.lowest.height - ahead.height
-            change = fmax(fabs(drop), behind.height - self.lowest.height)
-            if fabs(step) >= 1 and change < slack + LEVEL:
-                return 0  # The count is the greatest or the least possible.
+            if fabs(ahead.tilt - self.lowest.tilt) >= 1 and fabs(drop) < slack + LEVEL:
+                self._measure((self.lowest.tilt + tilt) / 2, &middle)
+                if not middle.height < self.lowest.height - slack - LEVEL:
+                    return 0  # The count is the greatest or the least possible.
+                behind, self.lowest = self.lowest, middle
+                break
             if not drop > 0:
                 break
             if fabs(ahead.tilt) == self.law.reach:
                 self.lowest, self.converged = ahead, False
                 return 0
             behind, self.lowest = self.lowest, ahead
-            step *= fmin(2.5, fmax(2, fabs(ahead.tilt) / 4) / fabs(step))
+            step *= fmin(2.5, fmax(2, fabs(ahead.tilt) / 8) / fabs(step))
         if step < 0:
             behind, ahead = ahead, behind
         return self._narrow(behind, ahead, slack + 1e-14 * fabs(self.observed * ahead.tilt))
@@ -216,11 +220,11 @@ cdef class Inversion:
             wide = after if after > before else -before
             step = (fall * after - rise * before) / (2 * (fall + rise))
             least = 0.7 * sqrt(slack * (before + after) / (fall + rise))
-            if not fabs(step) < earlier / 2 or not isfinite(fall + rise):
+            if not (isfinite(step) and before + after < 0.6 * earlier):
                 step = 0.382 * wide
             elif fabs(step) < least:
                 step = wide * fmin(least / fabs(wide), 0.5)
-            earlier, last = last, fmax(fabs(step), 4 * least)
+            earlier, last = last, before + after
             if self.lowest.tilt + step == self.lowest.tilt:
                 break
             self._measure(self.lowest.tilt + step, &trial)

@@ -74,7 +74,7 @@ class PresenceLaw(CountLaw):
         self.variance = float(self._present * np.exp(self._log_absent) @ records.counts)
         check_underflow(product, self.expected, records.lengths.max(initial=0))
         # It takes a tilt as strong as its log probability to make a long record lack the pattern.
-        self.reach -= self._log_absent.min(where=np.isfinite(self._log_absent), initial=0)
+        self.reach -= 2 * self._log_absent.min(where=np.isfinite(self._log_absent), initial=0)
 
     def log_generating(self, tilt: complex, tolerance: float) -> complex:
         logs = self._log_each(tilt)

@@ -18,8 +18,9 @@ from markovpat.significance.exact.laws import CountLaw, MatchLaw
 from markovpat.significance.exact.moments import count_law
 from markovpat.significance.exact.presence import Records
 
-# An impossible count draws the tilt past this, to where rounding can pass for a saddle.
-_STRONG_TILT = 30
+# An impossible count draws the tilt on for ever, to where rounding can pass for a saddle. So the
+# search pauses this far past the tilt of a Poisson count, to ask whether the count is possible.
+_STRONG_TILT = 15
 
 
 class Tail(NamedTuple):
@@ -109,13 +110,18 @@ def compound_poisson_score(
 
 
 def _score(law: CountLaw, observed: int, exact: bool) -> Tail:
-    inversion = Inversion()
+    observed = check_integer("observed", observed)
+    inversion, reach = Inversion(), law.reach
+    surprise = abs(math.log(observed) - math.log(law.expected)) if observed and law.expected else 0
+    law.reach = min(surprise + _STRONG_TILT, reach)
     # The search for the saddle may try tilts that overflow, and backs away from them.
     with np.errstate(all="ignore"):
-        inversion.run(law, check_integer("observed", observed), exact)
-    suspect = not inversion.converged or _STRONG_TILT < abs(inversion.saddle) < math.inf
-    if suspect and not law.allows(observed):
-        nothing = np.zeros(0, dtype=complex)
-        score = math.copysign(math.inf, observed - law.expected)
-        return Tail(score, law.expected, law.gradient(nothing, nothing))
+        inversion.run(law, observed, exact)
+        if abs(inversion.saddle) == law.reach:
+            if not law.allows(observed):
+                nothing = np.zeros(0, dtype=complex)
+                score = math.copysign(math.inf, observed - law.expected)
+                return Tail(score, law.expected, law.gradient(nothing, nothing))
+            law.reach = reach
+            inversion.run(law, observed, exact)
     return Tail(inversion.score, law.expected, law.score_gradient(inversion))

@@ -104,6 +104,12 @@ def test_the_greatest_count_in_a_huge_genome(word, most, log10_per_letter):
     assert exact_score(*case, most + 1).score == np.inf
 
 
+def test_the_greatest_count_with_one_letter_to_spare():
+    # GCGC...G has an odd length, so it can stutter once, or have any letter before or after it.
+    tail = exact_score(dna_automaton("GCG"), INDEPENDENT, Stretches.single(HUGE), HUGE // 2 - 1)
+    assert tail.score == pytest.approx(-HUGE * np.log10(0.2) - np.log10(HUGE // 2 + 8), abs=1e-3)
+
+
 def test_a_long_record_that_lacks_a_frequent_word():
     records = Records.from_stretches([10**6] * 3, [0, 1, 2])
     tail = exact_score(dna_automaton("A"), INDEPENDENT, records, 2)
