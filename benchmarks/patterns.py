@@ -41,7 +41,7 @@ def rows(inputs: Inputs) -> Iterator[Row]:
     command = [*MARKOVPAT, "patterns", inputs.ecoli]
     for strands in ("forward", "both"):
         usage = run([*command, "--patterns", listed, "--strands", strands])
-        yield at_most(f"1,000 restriction sites in E. coli, {strands}", usage.wall, 2, "s")
+        yield at_most(f"1,000 restriction sites in E. coli, strands {strands}", usage.wall, 2, "s")
         yield at_most("The same, peak memory", usage.megabytes, 500, "MB")
 
     ours = run([*command, "-p", "ACGTACGT", "-m", 1, "--method", "exact"])

@@ -61,6 +61,14 @@ def test_exact_equals_enumeration_on_both_strands(counting, order):
     check_against_enumeration(random, plain, plain.on_both_strands(), model, [5, 4, 3], options)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_the_mean_on_circles_equals_enumeration(seed):
+    plain, model = random_pattern(Random(seed), "AB", size=2), random_model(seed, "AB", 0)
+    law = enumerated_law(plain, model, [8, 6], circular=True)
+    table = mp.pattern_table(["AB" * 4, "B" * 6], plain.text, model=model, circular=True)
+    assert table["expected"] == pytest.approx([np.arange(len(law)) @ law])
+
+
 @pytest.mark.parametrize(("counting", "phase"), list(product(COUNTINGS, [None, 0, 1, 2])))
 def test_exact_equals_enumeration_under_codon_models(counting, phase):
     random = Random(f"{counting}{phase}")
