@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import math
 import os
 import sys
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-import numpy as np
-
 from markovpat.cli import common
+from markovpat.cli.background_option import add_background_argument
 from markovpat.cli.common import InputPath
 from markovpat.cli.messages import erase_progress
 from markovpat.cli.ranges import integer_range
@@ -22,8 +20,9 @@ from markovpat.motifs.discovery.rounds import SIGNIFICANCE
 from markovpat.motifs.discovery.settings import ALGORITHMS, DEFAULT_WIDTHS, SITES, default_strands
 from markovpat.motifs.formats import read_motifs, write_motifs
 from markovpat.motifs.motif import Motif
+from markovpat.motifs.summary import is_significant, summary_table
 from markovpat.sequences.collection import as_sequences
-from markovpat.table import Log10, Table
+from markovpat.table import Table
 from markovpat.table.display import as_text
 
 MOTIF_FILE, SITE_FILE = "motifs.meme", "sites.tsv"
@@ -56,13 +55,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def _add_model_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add(
-        "--background",
-        type=lambda text: text if text == "uniform" else InputPath(text),
-        metavar="FILE",
-        help="a model from 'markovpat fit', a MEME background file, or 'uniform' "
-        "(default: fitted to the sequences)",
-    )
+    add_background_argument(parser)
     add("-m", "--order", type=int, metavar="M", help="of the fitted background (default: chosen)")
     add(
         "--prior",
@@ -142,26 +135,13 @@ def _write(motifs: list[Motif], folder: str) -> None:
 
 
 def _print_summary(motifs: list[Motif], arguments: Namespace) -> None:
-    logs = np.array([motif.log10_evalue for motif in motifs])
-    significant = logs < math.log10(SIGNIFICANCE)
-    columns: dict[str, Any] = {
-        "motif": [motif.name for motif in motifs],
-        "consensus": [motif.consensus for motif in motifs],
-        "width": [motif.width for motif in motifs],
-        "sites": [round(motif.site_count) for motif in motifs],
-        "palindromic": ["yes" if motif.palindromic else "no" for motif in motifs],
-        "evalue": Log10(logs),
-        "verdict": np.where(significant, "significant", "not significant"),
-    }
-    if arguments.known is not None:
-        columns["known"] = [motif.description or "-" for motif in motifs]
-    summary = Table(columns)
+    summary = summary_table(motifs, known=arguments.known is not None)
     if sys.stdout.isatty():
         erase_progress()
         print(as_text(summary, len(summary)), flush=True)
     else:
         summary.write("-")
-    if not significant.any():
+    if not any(map(is_significant, motifs)):
         common.note(f"No motif is significant (E < {SIGNIFICANCE}): these may well be chance.")
     if len(motifs) < arguments.count:
         common.note(f"The sequences had room for only {len(motifs)} of {arguments.count} motifs.")

@@ -4,6 +4,10 @@
 from libc.math cimport exp, log
 
 
+cdef enum:
+    MAX_COMPONENTS = 200  # As in priors/mixture.py.
+
+
 cdef struct Mixture:
     int components, size
     const double* log_weights  # By component.
@@ -59,16 +63,16 @@ cdef inline void predict(
     """The probability of each letter coming next, which is also its posterior mean."""
     cdef int letter, component, components = mixture.components
     cdef const double* sums = mixture.alphas + mixture.size * components
-    cdef double scale = shares[0] / (total + sums[0])
+    cdef double scales[MAX_COMPONENTS]
+    cdef double chance, scale = 0
+    for component in range(components):
+        scales[component] = shares[component] / (total + sums[component])
+        scale += scales[component]
     for letter in range(mixture.size):
-        out[letter] = <float>(scale * (counts[letter] + mixture.alphas[letter * components]))
-    for component in range(1, components):
-        if shares[component] > 1e-9:
-            scale = shares[component] / (total + sums[component])
-            for letter in range(mixture.size):
-                out[letter] += <float>(
-                    scale * (counts[letter] + mixture.alphas[letter * components + component])
-                )
+        chance = scale * counts[letter]
+        for component in range(components):
+            chance += scales[component] * mixture.alphas[letter * components + component]
+        out[letter] = <float>chance
 
 
 cdef inline double observe(

@@ -77,27 +77,11 @@ cdef class Profile:
 
     cdef double update(self, const uint8_t* letters, bint reverse, bint forget) noexcept nogil:
         """Add or remove a site, and return its exact log probability given the other sites."""
-        cdef int offset, column, letter, last = self.width - 1
-        cdef double product = 1, logarithm = 0
-        cdef const Mixture* mixture
-        for offset in range(last + 1):
-            column, letter, mixture = offset, letters[offset], &self.mixture
-            if (2 * offset > last) if self.tied else reverse:
-                column, letter = last - offset, 3 - letter
-            elif self.tied and 2 * offset == last:
-                letter, mixture = min(letter, 3 - letter), &self.centre_mixture
-                product *= 0.5
-            self.counts[column, letter] -= forget
-            self.totals[column] -= forget
-            product *= observe(
-                mixture, self.counts[column, letter], self.totals[column],
-                &self.shares[column, 0], letter, forget
-            )
-            self.counts[column, letter] += not forget
-            self.totals[column] += not forget
-            if product < 1e-200:
-                logarithm, product = logarithm + log(product), 1
-        logarithm += log(product)
+        cdef double logarithm
+        if self.size == 4 and self.mixture.components == 3:
+            logarithm = _update(self, letters, reverse, forget, 4, 3)
+        else:
+            logarithm = _update(self, letters, reverse, forget, self.size, self.mixture.components)
         self.log_marginal += -logarithm if forget else logarithm
         self.table_is_current = False
         return logarithm
@@ -143,13 +127,12 @@ cdef class Profile:
         return log_marginal(&self.centre_mixture, pooled, shares) - (pooled[0] + pooled[1]) * log(2)
 
     cdef void _predict(self, float* table) noexcept nogil:
-        cdef int column, cell, cells = self.width * self.size, half = self.width // 2
+        cdef int cell, cells = self.width * self.size, half = self.width // 2
         cdef float* centre = table + 4 * half
-        for column in range(half if self.tied else self.width):
-            predict(
-                &self.mixture, &self.counts[column, 0], self.totals[column],
-                &self.shares[column, 0], table + column * self.size
-            )
+        if self.size == 4 and self.mixture.components == 3:
+            _predict_columns(self, table, 4, 3)
+        else:
+            _predict_columns(self, table, self.size, self.mixture.components)
         if not self.tied:
             return
         if self.width % 2:
@@ -160,3 +143,44 @@ cdef class Profile:
             centre[0], centre[1] = centre[0] / 2, centre[1] / 2
         for cell in range(cells // 2):
             table[cells - 1 - cell] = table[cell]
+
+
+# The two loops below run for every site drawn. Callers pass the shape of the default nucleotide
+# prior as constants, so that the compiler unrolls them.
+
+cdef inline double _update(
+    Profile profile, const uint8_t* letters, bint reverse, bint forget, int size, int components
+) noexcept nogil:
+    cdef int offset, column, letter, last = profile.width - 1
+    cdef double count, total, product = 1, logarithm = 0, step = -1 if forget else 1
+    cdef Mixture mixture
+    for offset in range(last + 1):
+        column, letter, mixture = offset, letters[offset], profile.mixture
+        mixture.size = size
+        if (2 * offset > last) if profile.tied else reverse:
+            column, letter = last - offset, 3 - letter
+        elif profile.tied and 2 * offset == last:
+            letter, mixture = min(letter, 3 - letter), profile.centre_mixture
+            product *= 0.5
+        mixture.components = components
+        count, total = profile.counts[column, letter], profile.totals[column]
+        profile.counts[column, letter], profile.totals[column] = count + step, total + step
+        product *= observe(
+            &mixture, count - forget, total - forget, &profile.shares[column, 0], letter, forget
+        )
+        if product < 1e-200:
+            logarithm, product = logarithm + log(product), 1
+    return logarithm + log(product)
+
+
+cdef inline void _predict_columns(
+    Profile profile, float* table, int size, int components
+) noexcept nogil:
+    cdef Mixture mixture = profile.mixture
+    cdef int column
+    mixture.size, mixture.components = size, components
+    for column in range(profile.width // 2 if profile.tied else profile.width):
+        predict(
+            &mixture, &profile.counts[column, 0], profile.totals[column],
+            &profile.shares[column, 0], table + column * size
+        )

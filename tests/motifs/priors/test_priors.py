@@ -9,8 +9,8 @@ from markovpat.sequences.alphabet import DNA, PROTEIN
 
 COMP = "comment= two kinds\nMixture= 3\nAlpha= 1 .1 .2 .3 .4\n\nMixture= 1\nAlpha= 8 2 2 2 2\n"
 PLIB = (
-    "Alphabet= TGCA\nNumDistr= 2\nNumber= 0\nMixture= 0.75\nB= 1\nAlpha= .4 .3 .2 .1\nFullUpdate= 1\n"
-    "Number= 1\nMixture= 0.25\nB= 8\nAlpha= .25 .25 .25 .25\nComment= B= flat\n"
+    "Alphabet= TGCA\nNumDistr= 2\nNumber= 0\nMixture= 0.75\nB= 1\nAlpha= .4 .3 .2 .1\n"
+    "FullUpdate= 1\nNumber= 1\nMixture= 0.25\nB= 8\nAlpha= .25 .25 .25 .25\nComment= B= flat\n"
 )
 
 
