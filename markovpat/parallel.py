@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import cache
 from itertools import chain, islice
-from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from markovpat.errors import check_integer
@@ -28,13 +27,18 @@ _EXECUTOR_TASKS = 64
 
 
 @cache
-def _container_cpus(root: Path = Path("/sys/fs/cgroup")) -> float:
+def _container_cpus(root: str | os.PathLike[str] = "/sys/fs/cgroup") -> float:
     """The CPU quota of this container under cgroup v2 or v1, or infinity."""
     for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        fields: list[str] = []
         try:
-            quota, period = (field for name in names for field in (root / name).read_text().split())
+            for name in names:
+                # Importing pathlib would add 4 ms to every command.
+                with open(f"{root}/{name}", encoding="ascii") as file:
+                    fields += file.read().split()
         except OSError:
             continue
+        quota, period = fields
         return math.inf if quota in ("max", "-1") else math.ceil(int(quota) / int(period))
     return math.inf
 

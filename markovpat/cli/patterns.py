@@ -20,7 +20,7 @@ from markovpat.significance.pattern_table import pattern_table
 from markovpat.significance.patterns.counting import Mode, Search
 from markovpat.significance.patterns.lists import named_patterns
 from markovpat.significance.patterns.request import Request
-from markovpat.significance.word_survey import _alphabet_to_expect as alphabet_to_expect
+from markovpat.significance.word_survey import alphabet_to_expect as alphabet_to_expect
 from markovpat.table import Labels
 
 

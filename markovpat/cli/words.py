@@ -8,10 +8,9 @@ from itertools import chain
 from markovpat.cli import common, model_options
 from markovpat.cli.ranges import integer_range
 from markovpat.cli.ranked import emit_ranked
-from markovpat.cli.reporting import add_report_argument, emit_report
+from markovpat.cli.reporting import add_report_argument, emit_with_report
 from markovpat.significance.word_survey import WordRequest
 from markovpat.significance.word_table import rank_words
-from markovpat.table import Table
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -43,7 +42,6 @@ def run(arguments: Namespace) -> None:
     model_options.note_model(first.settings)
     if arguments.report is None:
         emit_ranked(chain([first], tables), arguments)
-        return
-    whole = Table.concatenate(block for table in (first, *tables) for block in table.blocks())
-    common.emit(whole, arguments)
-    emit_report(whole, arguments)
+    else:
+        blocks = (block for table in chain([first], tables) for block in table.blocks())
+        emit_with_report(blocks, arguments)

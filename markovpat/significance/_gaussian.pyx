@@ -2,7 +2,7 @@
 
 from libc.math cimport INFINITY, M_LN10, fabs, sqrt
 
-from markovpat.significance._normal cimport log_normal_tail, normal_hazard
+from markovpat.significance._normal cimport NormalTail, normal_tail
 
 
 def fill_scores(
@@ -15,7 +15,8 @@ def fill_scores(
 ):
     """``growth`` is d log variance / d log expected."""
     cdef Py_ssize_t row
-    cdef double spread, z, log_tail
+    cdef double spread, z
+    cdef NormalTail tail
     with nogil:
         for row in range(observed.shape[0]):
             if expected[row] <= 0:
@@ -24,8 +25,6 @@ def fill_scores(
                 continue
             spread = sqrt(variance[row])
             z = (observed[row] - expected[row]) / spread
-            log_tail = log_normal_tail(fabs(z))
-            score[row] = (-log_tail if z >= 0 else log_tail) / M_LN10
-            slope[row] = normal_hazard(fabs(z), log_tail) / M_LN10 * fabs(
-                expected[row] / spread + 0.5 * z * growth[row]
-            )
+            tail = normal_tail(fabs(z))
+            score[row] = (-1 if z >= 0 else 1) * tail.log_probability / M_LN10
+            slope[row] = tail.hazard * fabs(expected[row] / spread + 0.5 * z * growth[row]) / M_LN10

@@ -8,5 +8,5 @@ def fill_scores(
     series_limit: float,
     score: Floats,
     slope: Floats | None = None,
-    doubt: Floats | None = None,
+    error: Floats | None = None,
 ) -> None: ...

@@ -20,10 +20,10 @@ Small counts are summed as a series, and the rest use a saddlepoint formula.
 
 from libc.math cimport INFINITY, M_LN10, copysign, exp, fabs, isfinite, log, log1p, sqrt
 
-from markovpat.significance._normal cimport log_normal_tail, normal_hazard, saddlepoint_z
+from markovpat.significance._normal cimport NormalTail, saddlepoint_tail
 
 cdef double SERIES_TOLERANCE = 1e-6
-cdef double LONGEST_SERIES = 20000
+cdef double LONGEST_SERIES = 4e6
 # With fewer clumps than this under the tilt, the law is too lumpy for a saddlepoint.
 cdef double FEW_CLUMPS = 3
 # A constraint that removes less than this share of the variance leaves the total mass at 1.
@@ -59,6 +59,31 @@ cdef inline void _set_mean(Law *law, double mean, double variance) noexcept nogi
         law.constraint = min((law.variance / variance - 1) / law.variance, 4.0)
 
 
+cdef void _set_trained_mean(
+    Law *law, double mean, double variance, double error, double count
+) noexcept nogil:
+    """Allow for a mean that was estimated from other data, with this relative variance.
+
+    One training count would give the true mean a gamma law. A word's mean is a product of two or
+    more, which has a longer upper tail and a shorter lower one, so the gamma law is resized to
+    agree with a product of two at the mean that best explains the count: ``root`` squared times the
+    estimate. Upper tails then grant the training data one more occurrence, as the exact test of two
+    Poisson counts does, and lower tails half of one.
+    """
+    cdef double stiffness = variance / (mean * error), pull = count + 2 * stiffness
+    cdef double root = pull / (stiffness + sqrt(stiffness * stiffness + mean * pull))
+    cdef double resize = 0, mixing, growth
+    if fabs(root - 1) > 1e-4:
+        resize = 0.25 * (root - 1) ** 2 / (root - 1 - log(root)) - 0.5
+    _set_mean(law, mean, variance)
+    mixing = error + ((variance - law.variance) / (mean * mean) if law.constraint else law.mixing)
+    error += max(mixing, 0.0) * resize
+    growth = 1 + (error if count >= mean else 0.5 * error)
+    _set_mean(law, growth * mean, growth * (variance + mean * mean * error))
+    if mixing > 0:  # For a rare word, it would be lost in the rounding of the variance.
+        law.mixing, law.constraint = mixing * (1 + resize) / growth, 0
+
+
 cdef inline bint _evaluate(const Law *law, double x, Point *point) noexcept nogil:
     """Describe the law tilted by t = 1 + x; false if the generating function diverges there."""
     cdef double t = 1 + x, inverse = 1 / (1 - x * (law.trace - x * law.determinant))
@@ -80,7 +105,13 @@ cdef double _saddle(const Law *law, double target, Point *point) noexcept nogil:
     # Geometric clumps give a quadratic, whose root starts Newton's method for the others.
     cdef double near = law.overlap, far = near + law.mixing * law.mean
     cdef double linear = target * (near + far) + law.mean, surplus = target - law.mean
-    cdef double root = sqrt(linear * linear - 4 * target * near * far * surplus)
+    if far == 0:
+        point[0] = Point(target - law.mean, target, target)
+        return point.generator / law.mean
+    cdef double root = sqrt(
+        (target * (far - near)) ** 2
+        + law.mean * (law.mean + 2 * target * (near + far + 2 * near * far))
+    )
     cdef double x = 2 * surplus / (linear + root), low = -1, high = INFINITY
     cdef bint converges = _evaluate(law, x, point)
     if law.skew == 0 and law.determinant == 0:
@@ -100,29 +131,24 @@ cdef double _saddle(const Law *law, double target, Point *point) noexcept nogil:
     return x
 
 
-cdef Tail _saddlepoint(const Law *law, double count, bint upper, bint slopes) noexcept nogil:
+cdef Tail _saddlepoint(const Law *law, double count, bint upper) noexcept nogil:
     cdef Point point
-    cdef Tail tail
     cdef double side = 1 if upper else -1
     if (count - law.mean) ** 2 < 1e-6 * law.variance:  # r* is 0 / 0 at the mean itself.
         count = law.mean + side * min(1e-3 * sqrt(law.variance), 0.5 * law.mean)
-    cdef double tilt = log1p(_saddle(law, count, &point))
+    cdef double x = _saddle(law, count, &point), tilt = log(1 + x) if fabs(x) > 0.01 else log1p(x)
     cdef double surplus = point.mean - law.mean, generator = point.generator
     if law.mixing > 0:
         generator = -log1p(-law.mixing * generator) / law.mixing
-    cdef double root = sqrt(2 * (tilt * point.mean - generator) + law.constraint * surplus * surplus)
+    cdef double root = sqrt(2 * (tilt * point.mean - generator) + law.constraint * surplus**2)
     root = copysign(root, side * surplus)
-    cdef double z = saddlepoint_z(
+    cdef NormalTail normal = saddlepoint_tail(
         root,
         side * (tilt + law.constraint * surplus),
         point.variance / (1 + law.constraint * point.variance),
     )
-    tail.log_probability = log_normal_tail(z)
-    tail.slope = tail.excess = 0
-    if slopes:
-        root = normal_hazard(z, tail.log_probability) / root
-        tail.slope, tail.excess = point.generator * root, surplus * root
-    return tail
+    root = normal.hazard / root
+    return Tail(normal.log_probability, surplus * root, point.generator * root)
 
 
 cdef inline double _log_zero(const Law *law) noexcept nogil:
@@ -202,29 +228,27 @@ cdef Tail _series(const Law *law, double first, double last) noexcept nogil:
     return Tail(offset + log(total), moment / total - law.mean, slope / total)
 
 
-cdef inline bint _suits_series(const Law *law, double count, double limit) noexcept nogil:
-    cdef double largest = max(count, law.mean)
-    if largest <= limit:
-        return True
-    # Under the tilt there are about sqrt(mean count / overlap) clumps, when that is few.
+cdef inline bint _has_few_clumps(const Law *law, double count) noexcept nogil:
+    """Under the tilt a few clumps number about sqrt(mean count / overlap (1 + overlap))."""
     return (
-        law.mean * max(count, 1.0) < FEW_CLUMPS * FEW_CLUMPS * law.overlap
-        and largest + 20 * law.overlap < LONGEST_SERIES / 2
+        law.mean * max(count, 1.0) < FEW_CLUMPS * FEW_CLUMPS * law.overlap * (1 + law.overlap)
+        and max(count, law.mean) + 50 * law.overlap < LONGEST_SERIES / 2
     )
 
 
-cdef Tail _tail(const Law *law, double count, bint upper, double limit, bint slopes) noexcept nogil:
+cdef Tail _tail(const Law *law, double count, bint upper, double limit) noexcept nogil:
     cdef Tail tail
     cdef double strength = law.constraint * law.variance
     cdef bint weak = strength < WEAK_CONSTRAINT
-    if not (weak and count == 0) and _suits_series(law, count, limit):
+    cdef bint is_short = (count if weak else max(count, law.mean)) <= limit * (1 + law.overlap)
+    if not (weak and count == 0) and (is_short or _has_few_clumps(law, count)):
         tail = _series(law, count, INFINITY) if upper else _series(law, 0, count)
         if not weak:
             tail.log_probability -= _series(law, 0, INFINITY).log_probability
         if isfinite(tail.log_probability):
             return tail
     if count > 0:
-        return _saddlepoint(law, count, upper, slopes)
+        return _saddlepoint(law, count, upper)
     tail.slope, tail.excess = _log_zero(law), -law.mean
     tail.log_probability = tail.slope + _log_weight(law, 0)
     if not weak:  # The total mass, by Laplace's method.
@@ -240,14 +264,14 @@ def fill_scores(
     double series_limit,
     double[::1] score,
     double[::1] slope=None,
-    const double[::1] doubt=None,
+    const double[::1] error=None,
 ):
     """``tails.matched_scores`` explains the arguments. Without ``slope`` it is quicker."""
     cdef Py_ssize_t row
     cdef Law law
     cdef Tail tail
-    cdef double extension, growth
-    cdef bint upper, slopes = slope is not None, doubted = doubt is not None
+    cdef double extension
+    cdef bint upper, slopes = slope is not None
     with nogil:
         for row in range(observed.shape[0]):
             if expected[row] <= 0:
@@ -258,9 +282,11 @@ def fill_scores(
             law.trace, law.determinant, law.skew = clumps[0, row], clumps[1, row], clumps[2, row]
             law.overlap = law.trace + law.skew
             upper = observed[row] >= expected[row]
-            growth = 1 + doubt[row] / expected[row] if upper and doubted else 1
-            _set_mean(&law, growth * expected[row], growth * variance[row])
-            tail = _tail(&law, observed[row], upper, series_limit, slopes)
+            if error is not None and error[row] > 0:
+                _set_trained_mean(&law, expected[row], variance[row], error[row], observed[row])
+            else:
+                _set_mean(&law, expected[row], variance[row])
+            tail = _tail(&law, observed[row], upper, series_limit)
             score[row] = min(tail.log_probability, 0.0) * (-1 / M_LN10 if upper else 1 / M_LN10)
             if slopes:
                 # The overlaps are made of the word's own transitions, so they move with its mean.

@@ -6,7 +6,7 @@ and ``weights`` its number of records. The tail is a saddlepoint formula.
 
 from libc.math cimport INFINITY, M_LN10, exp, expm1, fabs, log, log1p, sqrt
 
-from markovpat.significance._normal cimport log_normal_tail, normal_hazard, saddlepoint_z
+from markovpat.significance._normal cimport NormalTail, saddlepoint_tail
 
 
 cdef struct Tilted:
@@ -21,7 +21,9 @@ cdef inline double _log1p_exp(double value) noexcept nogil:
     return max(value, 0.0) + log1p(exp(-fabs(value)))
 
 
-cdef Tilted _tilted(const double[::1] logits, const double[::1] weights, double tilt) noexcept nogil:
+cdef Tilted _tilted(
+    const double[::1] logits, const double[::1] weights, double tilt
+) noexcept nogil:
     cdef Tilted law = Tilted(0, 0)
     cdef Py_ssize_t group
     cdef double chance
@@ -76,7 +78,8 @@ def fill_scores(
 ):
     """Slopes are by log rate. ``sizes`` ascend, and ``logits`` is scratch of their length."""
     cdef Py_ssize_t row, group
-    cdef double records = sum(weights), count, side, tilt, load, generator, rise, root, z, log_tail
+    cdef double records = sum(weights), count, side, tilt, load, generator, rise, root
+    cdef NormalTail tail
     cdef Tilted law = Tilted(0, 0)
     with nogil:
         for row in range(rates.shape[0]):
@@ -95,15 +98,14 @@ def fill_scores(
             generator = rise = 0
             for group in range(sizes.shape[0]):
                 load = rates[row] * sizes[group]
-                rise += weights[group] * load * (_logistic(logits[group] + tilt) / -expm1(-load) - 1)
+                rise -= weights[group] * load * (1 + _logistic(logits[group] + tilt) / expm1(-load))
                 generator += weights[group] * (
                     -_log1p_exp(-logits[group]) if count == records
                     else _log1p_exp(logits[group] + tilt) - load
                 )
-            log_tail = generator  # For none or all of the records, that is the tail itself.
+            tail.log_probability = generator  # That is the tail, for none or all of the records.
             if 0 < count < records:
                 root = sqrt(max(2 * (tilt * law.mean - generator), 1e-12))
-                z = saddlepoint_z(root, max(side * tilt, root / sqrt(records)), law.variance)
-                log_tail = log_normal_tail(z)
-                rise *= normal_hazard(z, log_tail) / root
-            score[row], slope[row] = -side * log_tail / M_LN10, fabs(rise) / M_LN10
+                tail = saddlepoint_tail(root, max(side * tilt, root / sqrt(records)), law.variance)
+                rise *= tail.hazard / root
+            score[row], slope[row] = -side * tail.log_probability / M_LN10, fabs(rise) / M_LN10

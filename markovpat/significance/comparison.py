@@ -104,7 +104,7 @@ class _Side(NamedTuple):
         plain = quotient(variance, expected, 1.0)
         if not adjusted:
             return np.maximum(plain, _LEAST_VARIANCE)
-        explained = self.error * expected * common_ratio
+        explained = self.error * expected * np.minimum(common_ratio, 1)
         return np.maximum(plain - explained, _LEAST_VARIANCE * np.maximum(plain, 1))
 
 
@@ -125,8 +125,15 @@ class _Split:
         return (1 - self.share) * first + self.share * second
 
     def scores(self, adjusted: bool) -> Scores:
-        trials = self.total / (dispersion := self.dispersion(adjusted))
-        return binomial_scores(self.first.observed / dispersion, trials * self.share, trials)
+        """Binomial scores of the counts, measured in units of the dispersion."""
+        dispersion, mean = self.dispersion(adjusted), self.total * self.share
+        side = np.where(self.first.observed >= mean, 1.0, -1.0)
+        # A tail takes in half a unit on its inner side, which must stay half an occurrence.
+        surplus = np.maximum(np.abs(self.first.observed - mean) - (1 - dispersion) / 2, 1e-6)
+        count, trials = (mean + side * surplus) / dispersion, self.total / dispersion
+        # A word that is absent from both sets, or impossible in one, tells nothing.
+        tells = (mean > 0) & (self.share < 1)
+        return binomial_scores(count * tells, mean / dispersion * tells, trials)
 
     def z_scores(self) -> Floats:
         variance = self.dispersion(True) * self.total * self.share * (1 - self.share)

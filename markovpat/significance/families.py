@@ -5,10 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
-
 from markovpat.arrays import Floats, Integers
-from markovpat.markov.counting import reverse_complements
 from markovpat.sequences.stretches import Stretches
 from markovpat.significance.null import Null
 from markovpat.significance.scoring import Moments
@@ -122,16 +119,11 @@ class Words(Family):
         return self._moments(members, overlaps)
 
     def slow_moments(self, member: int) -> tuple[float, float, Floats]:
-        from markovpat.significance.exact.automaton import Automaton
         from markovpat.significance.exact.moments import count_moments
+        from markovpat.significance.exact.words import word_automaton
 
-        words, size = [member], self._chain.size
-        if self.scope.strands == "both":
-            words.append(int(reverse_complements(member, self.length)))
-        letters = np.transpose(np.unravel_index(words, (size,) * self.length))
-        automaton = Automaton.from_words(letters, size)
-        if self.scope.counting == "non-overlapping":
-            automaton = automaton.non_overlapping()
+        both, overlapping = self.scope.strands == "both", self.scope.counting != "non-overlapping"
+        automaton = word_automaton(member, self.length, self._chain.size, both, overlapping)
         phase = self.scope.phase
         last_phase = None if phase is None else (phase + self.length - 1) % 3
         return count_moments(automaton, self._chain, self._places, phase=last_phase)

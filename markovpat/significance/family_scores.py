@@ -22,8 +22,13 @@ if TYPE_CHECKING:
 
 # The matched law errs by about the square of the share of letters that occurrences cover.
 _CROWDED = 0.06
-# It also lets clumps grow without end, which is wrong once they fill this share of a stretch.
-_LONG_CLUMP = 0.003
+# Once overlap × observed / expected passes these, a count is reached by lengthening clumps. The
+# matched law then misjudges sigma, and in short stretches, which cut clumps off, the score too.
+_LONG_CLUMPS = 0.5
+_LONG_CLUMPS_IN_SHORT_STRETCHES = 0.1
+_SHORT_STRETCH = 5000
+# A renewal formula's mean may be off by this share, which near the mean decides the score's sign.
+_TOO_CLOSE = 3e-4
 # Renewal formulas are first-order in these: self-overlap, all overlap, and the letters covered.
 _ROUGH_RENEWAL = (0.05, 0.2, 0.02)
 
@@ -47,7 +52,7 @@ class FamilyScorer:
 
     @property
     def block_size(self) -> int:
-        """How many members can be scored in a fraction of a second, with arrays that fit the cache."""
+        """So many members take a fraction of a second, and their arrays fit the cache."""
         if not self.family.has_closed_form:
             return 16
         if self.method not in tails.AUTOMATON_METHODS:
@@ -60,10 +65,10 @@ class FamilyScorer:
         moments = self.moments(members)
         if self._null.known:
             return self.scores(members, observed, moments)[0]
-        if (smoothed := self._smoothed_moments(members, moments)) is not None:
-            moments = moments.where_impossible(smoothed)
-        exact = self._better_scores(members, observed, moments)
-        return adjusted_scores(observed, moments, self._null, None if exact is None else exact[0])
+        smoothed = self._smoothed_moments(members)
+        return adjusted_scores(
+            observed, moments, self._null, smoothed, self._anchors(members, observed, moments)
+        )
 
     def columns(
         self,
@@ -75,17 +80,15 @@ class FamilyScorer:
         """The columns from ``observed`` to ``qvalue``, as `statistic_columns` gives them."""
         moments = self.moments(members)
         score, variance = self.scores(members, observed, moments)
-        exact = None
-        if adjusted is None and not self._null.known:
-            exact = self._better_scores(members, observed, moments)
+        is_settled = adjusted is not None or self._null.known
         return statistic_columns(
             observed,
             moments,
             self._null,
             score=score,
             sigma=self._null.sigma(1.0, variance),
-            smoothed=self._smoothed_moments(members, moments),
-            exact=None if exact is None else exact[0],
+            smoothed=self._smoothed_moments(members),
+            exact=None if is_settled else self._anchors(members, observed, moments),
             adjusted=adjusted,
             qvalues=qvalues,
         )
@@ -126,6 +129,10 @@ class FamilyScorer:
         better = self._better_scores(members, observed, moments) if self.method == "auto" else None
         return result if better is None else tuple(np.where(np.isnan(better), result, better))
 
+    def _anchors(self, members: Integers, observed: Integers, moments: Moments) -> Floats | None:
+        better = self._better_scores(members, observed, moments)
+        return None if better is None else better[0]
+
     def _better_scores(
         self, members: Integers, observed: Integers, moments: Moments
     ) -> Floats | None:
@@ -146,26 +153,26 @@ class FamilyScorer:
         """Where the closed forms could miss the tolerance, if the exact method can replace them."""
         if not (self.family.is_cheap and self.family.has_closed_form):
             return np.full(len(members), self.family.is_cheap)
+        doubtful = np.zeros(len(members), dtype=bool)
+        if self._scope.counting != "overlapping":
+            doubtful = np.abs(observed - moments.expected) < _TOO_CLOSE * moments.variance
         if self._scope.records is not None:
-            return self._non_overlapping(members)[1]
+            return doubtful | self._non_overlapping(members)[1]
         span, windows = self.family.length, self._scope.windows(self.family.length)
         crowd = _CROWDED * windows / max(span, 6)
-        doubtful = (observed > max(crowd, 1)) | (moments.expected > crowd)
+        doubtful |= (observed > max(crowd, 1)) | (moments.expected > crowd)
         if moments.clumps is not None:
             overlap = moments.clumps[0] + moments.clumps[2]
-            rows = np.flatnonzero((overlap * observed > 0.1 * moments.expected) & (observed > 1))
-            # The occurrences that a clump gains under the tilt, each a share of the word further on.
-            gained = np.sqrt(overlap[rows] * observed[rows] / moments.expected[rows])
-            letters = np.minimum(gained, observed[rows] - 1) * moments.clumps[3, rows] * span
-            doubtful[rows] |= letters > _LONG_CLUMP * self._typical_stretch
+            doubtful |= (overlap * observed > self._longest_clumps * moments.expected) & (
+                observed > 1
+            )
         return doubtful & (moments.expected > 0)
 
     @cached_property
-    def _typical_stretch(self) -> float:
-        """The windows in the stretch that a random window lies in (their harmonic mean)."""
+    def _longest_clumps(self) -> float:
         stretches = self._scope.stretches
-        windows = stretches.windows_each(self.family.length)
-        return float(windows @ stretches.counts / max(stretches.counts[windows > 0].sum(), 1))
+        are_short = stretches.letters < _SHORT_STRETCH * stretches.counts.sum()
+        return _LONG_CLUMPS_IN_SHORT_STRETCHES if are_short else _LONG_CLUMPS
 
     def _exact_scores(self, members: Integers, observed: Integers) -> Floats:
         keys = list(zip(members.tolist(), observed.tolist(), strict=True))
@@ -224,10 +231,8 @@ class FamilyScorer:
             return clumps
         return tails.geometric_clumps(moments.expected, moments.variance)
 
-    def _smoothed_moments(self, members: Integers, moments: Moments) -> Moments | None:
-        if moments.expected.all() or self._smoothed is None:
-            return None
-        return self._smoothed.moments(members)
+    def _smoothed_moments(self, members: Integers) -> Moments | None:
+        return None if self._smoothed is None else self._smoothed.moments(members)
 
     @cached_property
     def _smoothed(self) -> FamilyScorer | None:

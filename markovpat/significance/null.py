@@ -64,7 +64,7 @@ class Null(NamedTuple):
 
     @property
     def smoothed(self) -> Null | None:
-        """The stand-in for patterns that are impossible only because training was too short."""
+        """What adjusted columns use if training missed a transition: no data is not certainty."""
         if self.known or self.self_fitted or self.model.smoothed is self.model:
             return None
         return self._replace(model=self.model.smoothed)

@@ -21,7 +21,7 @@ from markovpat.significance.patterns.nulls import ModelChoice, word_counter
 from markovpat.significance.patterns.request import Request
 from markovpat.significance.ranking import log10_qvalues
 from markovpat.significance.tails import METHODS
-from markovpat.significance.word_survey import _alphabet_to_expect as alphabet_to_expect
+from markovpat.significance.word_survey import alphabet_to_expect as alphabet_to_expect
 from markovpat.table import Column, Labels, Log10, Row, Table
 
 if TYPE_CHECKING:

@@ -68,7 +68,7 @@ class RankedTable:
         return Table(columns, self.settings)
 
     def map_blocks(self, function: Callable[[Table], Result]) -> Iterator[Result]:
-        """Apply a function to each block of rows, in worker threads, and yield the results in order."""
+        """Apply a function to each block of rows in worker threads; yield the results in order."""
         blocks = blocks_of(len(self), self._scorer.block_size)
         results = map_in_order(lambda ranks: function(self[ranks]), blocks, threads=self._threads)
         return with_progress(results, self._progress, "scoring", len(blocks))

@@ -49,12 +49,6 @@ class Moments(NamedTuple):
         """The mean, variance and estimation variance of some of the counts."""
         return Moments(self.expected[rows], self.variance[rows], self.estimation[rows])
 
-    def where_impossible(self, smoothed: Moments) -> Moments:
-        """These moments, with the smoothed model's for the counts whose mean is 0."""
-        possible = self.expected > 0
-        expected, variance, estimation = np.where(possible, self[:3], smoothed[:3])
-        return self._replace(expected=expected, variance=variance, estimation=estimation)
-
 
 def adjusted_variance(moments: Moments, null: Null) -> Floats:
     """The variance of observed - expected, when the expected count is itself an estimate.
@@ -73,25 +67,34 @@ def z_scores(observed: Integers, moments: Moments, null: Null) -> Floats:
 
 
 def adjusted_scores(
-    observed: Integers, moments: Moments, null: Null, exact: Floats | None = None
+    observed: Integers,
+    moments: Moments,
+    null: Null,
+    smoothed: Moments | None = None,
+    exact: Floats | None = None,
 ) -> Floats:
     """Signed scores that allow for estimation.
+
+    ``smoothed`` are the moments under ``null.smoothed``, if that exists.
 
     ``exact`` holds better plug-in scores than the matched law's, where there are any, and NaN
     elsewhere. The adjusted score is then scaled as the plug-in one was, so that the two meet as the
     training data grow.
     """
-    adjusted = _matched(observed, moments, adjusted_variance(moments, null), null)
+    adjusted = _matched(observed, smoothed or moments, null)
     if exact is not None:
-        plug_in = _matched(observed, moments, moments.variance)
+        plug_in = _matched(observed, moments)
         usable = np.isfinite(exact) & (np.abs(plug_in) > 0) & np.isfinite(plug_in)
+        if (
+            smoothed is not None
+        ):  # A correction under one model says nothing of another far from it.
+            usable &= np.isclose(smoothed.variance, moments.variance, rtol=0.05)
         adjusted *= np.abs(np.divide(exact, plug_in, out=np.ones_like(exact), where=usable))
     return adjusted
 
 
-def _matched(
-    observed: Integers, moments: Moments, variance: Floats, null: Null | None = None
-) -> Floats:
+def _matched(observed: Integers, moments: Moments, null: Null | None = None) -> Floats:
+    """Scores by the matched law, allowing for the estimation of the null's model if it is given."""
     count, expected, clumps = observed.astype(np.float64), moments.expected, moments.clumps
     sign = None
     if moments.ceiling is not None:
@@ -103,10 +106,14 @@ def _matched(
         expected = np.where(common, np.maximum(absent, moments.variance), expected)
     if clumps is None:
         clumps = geometric_clumps(expected, moments.variance)
-    doubt = None
-    if null is not None and not null.self_fitted:
-        doubt = quotient(np.maximum(variance - moments.variance, 0), expected, 0.0)
-    scores = matched_scores(count, expected, variance, clumps, doubt=doubt, slopes=False).score
+    variance, error = moments.variance, None
+    if null is not None and null.self_fitted:
+        variance = adjusted_variance(moments, null)
+    elif null is not None:
+        error = moments.estimation / null.training_windows
+        if sign is not None:
+            error = error * quotient(moments.expected, expected, 1.0) ** 2
+    scores = matched_scores(count, expected, variance, clumps, error=error, slopes=False).score
     return scores if sign is None else sign * scores
 
 
@@ -134,18 +141,15 @@ def statistic_columns(
     observed, moments, null
     score, sigma : ndarray
         By the user's method.
-    smoothed : Moments, optional
-        Under ``null.smoothed``; needed if that exists and an expected count is 0.
-    exact : ndarray, optional
+    smoothed, exact : optional
         As in `adjusted_scores`.
     adjusted, qvalues : ndarray, optional
         Adjusted scores and log10 q-values, if a ranking has them already. Otherwise these rows are
         taken to be all that were tested.
     """
-    cautious = moments if smoothed is None else moments.where_impossible(smoothed)
     if adjusted is None:
         adjusted = rounded(
-            score if null.known else adjusted_scores(observed, cautious, null, exact)
+            score if null.known else adjusted_scores(observed, moments, null, smoothed, exact)
         )
     return {
         "observed": observed.astype(np.int64, copy=False),
@@ -153,7 +157,7 @@ def statistic_columns(
         "ratio": quotient(observed, moments.expected, 1.0),
         "score": score,
         "sigma": sigma if null.known else np.where(np.isinf(score), np.inf, sigma),
-        "z": z_scores(observed, cautious, null),
+        "z": z_scores(observed, smoothed or moments, null),
         "adjusted_score": adjusted,
         "pvalue": Log10(log10_pvalues(adjusted)),
         "qvalue": Log10(log10_qvalues(adjusted) if qvalues is None else qvalues),

@@ -53,7 +53,9 @@ class SpacedMoments:
         self._farthest = len(self._links) - 1
         self._bridges = self._bridge_states(chain, min(longest, 2 * self._farthest))
         spans = np.arange(2 * (longest + length) + self._farthest + 1)
-        self._windows = np.array([stretches.windows(span) for span in spans], dtype=np.float64)
+        self._windows = np.array(
+            [stretches.windows(span) for span in spans.tolist()], dtype=np.float64
+        )
         self._cumulative = np.cumsum([self._windows, spans * self._windows], axis=1)
         start_gradients = chain.stationary_gradient(np.eye(chain.states))
         self._start_gradients = _shares(start_gradients, chain.stationary[:, None, None])
@@ -77,7 +79,7 @@ class SpacedMoments:
         )
 
     def covariances(self, pairs: Pairs, later: Pairs) -> Covariances:
-        """Sums over every shift of the later pairs, given the earlier, weighted by room for both."""
+        """Sums over each shift of the later pairs, given the earlier, weighted by room for both."""
         offset, span = pairs.offset, pairs.offset + self._length
         chance, own, later_own = self.probability(later), self._link(*pairs), self._link(*later)
         surplus, overlaps, reach = sums = np.zeros((3, len(offset)))
@@ -130,9 +132,7 @@ class SpacedMoments:
         while len(links) < most and not np.allclose(
             links[-1][possible], self._probabilities, rtol=_LINK_TOLERANCE, atol=0
         ):
-            links.append(
-                sum(transitions[:, [a]] * links[-1][successors[:, a]] for a in range(chain.size))
-            )
+            links.append(np.einsum("wa,wav->wv", transitions, links[-1][successors]))
         return np.array([*links, np.broadcast_to(self._probabilities, links[0].shape)])
 
     def _bridge_states(self, chain: Chain, longest: int) -> Floats:
@@ -142,7 +142,8 @@ class SpacedMoments:
         """
         states, moves = np.arange(chain.states), np.arange(chain.transitions.size)
         most = min(longest, _LINK_ENTRIES // (chain.states**2 * len(moves)))
-        reached, uses = np.eye(chain.states), np.zeros((chain.states, len(moves), chain.states))
+        reached: Floats = np.eye(chain.states)
+        uses: Floats = np.zeros((chain.states, len(moves), chain.states))
         bridges = []
         for step in range(chain.order + most + 1):
             if step >= chain.order:

@@ -123,7 +123,7 @@ class SpacedPairs(Family):
         clumps[0] = np.maximum(
             surplus - probability / 2 if overlaps == Overlaps.NET else overlap, 0
         )
-        # Overlaps that chance alone brings are whole pairs, and those at short shifts a few letters.
+        # An overlap at a short shift adds only a few letters, and one further on a whole pair.
         mean_shift = reach / np.where(overlap > 0, overlap, 1)
         clumps[3] = np.clip(mean_shift / self.length, 0, 1)
         variance = expected * (1 - probability + 2 * surplus)
@@ -149,8 +149,8 @@ class SpacedPairs(Family):
         return Pairs(first, second, self._spacings[position] + self.length)
 
     def _with_mirror(self, pairs: Pairs, both: bool) -> list[tuple[Pairs, Floats]]:
-        """The pairs and, on both strands, their reverse complements; a palindrome's has weight 0."""
-        kinds = [(pairs, np.ones(len(pairs.first)))]
+        """The pairs and, on both strands, their reverse complements, of weight 0 if the same."""
+        kinds: list[tuple[Pairs, Floats]] = [(pairs, np.ones(len(pairs.first)))]
         if both:
             second, first = (reverse_complements(half, self.length) for half in pairs[:2])
             kinds.append((Pairs(first, second, pairs.offset), 1.0 * (first != pairs.first)))

@@ -28,8 +28,8 @@ most two kinds. The rows are the trace of C; its determinant; the mean of its ro
 trace; and d log C / d log expected.
 """
 
-# Counts up to these are summed term by term. Past 6 the saddlepoint is within 0.01 of the sum.
-_QUICK_SERIES = 6
+# Counts up to these are summed term by term. Past 2 the saddlepoint is within 0.02 of the sum.
+_QUICK_SERIES = 2
 _PRECISE_SERIES = 200
 
 
@@ -41,7 +41,7 @@ class Scores(NamedTuple):
 
 
 def _floats(*arrays: ArrayLike) -> list[Floats]:
-    columns = [np.ascontiguousarray(array, dtype=np.float64) for array in arrays]
+    columns: list[Floats] = [np.ascontiguousarray(array, dtype=np.float64) for array in arrays]
     if len({column.shape for column in columns}) > 1:
         return [np.ascontiguousarray(column) for column in np.broadcast_arrays(*columns)]
     return columns
@@ -105,15 +105,15 @@ def matched_scores(
     variance: ArrayLike,
     clumps: Clumps | None = None,
     *,
-    doubt: Floats | None = None,
+    error: Floats | None = None,
     slopes: bool = True,
 ) -> Scores:
     """Score counts by a compound Poisson law, widened or narrowed to the given variance.
 
     Clumps are geometric unless given. With ``slopes=False`` the slopes are left unset.
 
-    ``doubt`` is what one more occurrence in separate training data would add to the expected count.
-    Upper tails grant that occurrence, as the exact test of two Poisson counts does.
+    ``error`` is the relative variance of expected counts that were estimated from other sequences,
+    and comes on top of ``variance``.
     """
     observed, expected, variance = _floats(observed, expected, variance)
     if clumps is None:
@@ -121,6 +121,6 @@ def matched_scores(
     score, slope = scores = _empty_like(observed)
     variance = bounded_variance(expected, variance)
     _matched.fill_scores(
-        observed, expected, variance, clumps, _QUICK_SERIES, score, slope if slopes else None, doubt
+        observed, expected, variance, clumps, _QUICK_SERIES, score, slope if slopes else None, error
     )
     return scores

@@ -80,8 +80,8 @@ class WordMoments:
 
     def __call__(self, words: Integers, overlaps: Overlaps = Overlaps.NET) -> Moments:
         """All the moments. ``overlaps`` says what the clumps describe."""
-        moments = np.zeros((7, len(words)))
-        scratch = np.zeros(self._chain.transitions.size + self._chain.states)
+        moments = np.empty((7, len(words)))
+        scratch = np.zeros(self._chain.transitions.size + 2 * self._chain.states)
         self._kernel.fill_moments(self._checked(words), overlaps, scratch, moments)
         return Moments(moments[0], moments[1], moments[2], moments[3:])
 
@@ -102,19 +102,19 @@ class WordMoments:
 
 
 def _chain_tables(chain: Chain) -> tuple[Floats, Floats, Integers, Floats]:
-    """1 / μπ, 1 / μ, and Σ_{t>=order} (Π^t - μ) / μ for the columns where it matters."""
+    """1 / μπ - 1 / μ, 1 / μ, and Σ_{t>=order} (Π^t - μ) / μ for the columns where it matters."""
     if chain not in _tables:
         state_rarity = _reciprocal(chain.stationary)
         states = np.arange(chain.states) if chain.states <= _ALL_COLUMNS else _sticky_states(chain)
         column_of = np.full(chain.states, -1, dtype=np.int32)
         column_of[states] = np.arange(len(states))
-        distant = np.zeros((chain.states, len(states)))
+        distant: Floats = np.zeros((chain.states, len(states)))
         if len(states):
             distant[states, column_of[states]] = state_rarity[states]
             for _ in range(chain.order):
                 distant = chain.backward(distant)
             distant = chain.poisson(distant)
-        rarity = _reciprocal(chain.frequencies).ravel()
+        rarity = _reciprocal(chain.frequencies) - state_rarity[:, None]
         _tables[chain] = rarity, state_rarity, column_of, distant.T.ravel()
     return _tables[chain]
 

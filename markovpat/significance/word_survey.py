@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from markovpat.errors import DataError, LimitError, UsageError, check_choice, check_integer
 from markovpat.markov.counting import WordCounts, count_words, max_length
@@ -64,11 +64,11 @@ class WordRequest(NamedTuple):
     def surveys(self, sequences: SequenceSource) -> Iterator[Survey]:
         """One survey of all the sequences, or one of each record that has room for a word."""
         request = self.checked()
-        alphabet = self.alphabet or _alphabet_to_expect(self.model)
+        alphabet = self.alphabet or alphabet_to_expect(self.model)
         source = sources.start(sequences, alphabet, self.mask_lowercase)
         request._check_against(source.alphabet)
         if self.train is not None:
-            request = request._trained(source.alphabet)
+            request = request._trained(self.train, source.alphabet)
         if not self.per_record:
             yield request._survey(source, source.alphabet)
             return
@@ -109,12 +109,19 @@ class WordRequest(NamedTuple):
         return nulls.model_period(self.model, self.codon, self.phase)
 
     @property
-    def _informative(self) -> int:
-        return self.length if self.spacing is None else 2 * self.length
+    def _spacings(self) -> list[int]:
+        """Of a request that is checked, and for spaced pairs."""
+        return cast(list[int], self.spacing)
+
+    @property
+    def _shortest_span(self) -> int:
+        if self.spacing is None:
+            return self.length
+        return 2 * self.length + self._spacings[0]
 
     @property
     def _default_reach(self) -> int:
-        """The length that the default order follows. For spaced pairs it keeps each word's count."""
+        """The length that the default order follows. For spaced pairs it fits each half."""
         return self.length if self.spacing is None else min(self.length + 1, 5)
 
     def checked(self) -> WordRequest:
@@ -145,7 +152,7 @@ class WordRequest(NamedTuple):
         if self.order is not None:
             check_order(self.order, alphabet, self._period)
         if self.model is None and self.train is None:
-            nulls.check_self_fitted_order(self.order or 0, self._informative)
+            nulls.check_self_fitted_order(self.order or 0, self._shortest_span)
         if self.length > max_length(alphabet) and (self.min_count == 0 or self.phase is not None):
             raise LimitError(
                 f"past the limit of {max_length(alphabet)} letters, a table lists only words that "
@@ -165,12 +172,12 @@ class WordRequest(NamedTuple):
             **options,
         )
 
-    def _trained(self, alphabet: Alphabet) -> WordRequest:
+    def _trained(self, train: SequenceSource, alphabet: Alphabet) -> WordRequest:
         """The request with a model in place of its training sequences, which are streamed once."""
         reach = self._default_reach
         longest = max(reach - 1, 1) if self.order is None else self.order + 1
         counts = self._count(
-            self.train,
+            train,
             min(longest, max_length(alphabet)),
             alphabet=alphabet,
             mask_lowercase=self.mask_lowercase,
@@ -206,7 +213,7 @@ class WordRequest(NamedTuple):
         if self.spacing is not None:
             from markovpat.significance.spaced_pairs import SpacedPairs
 
-            pairs = SpacedPairs(null, self.length, scope, self.spacing, layout)
+            pairs = SpacedPairs(null, self.length, scope, self._spacings, layout)
             return Survey(pairs.count(loaded, self.min_count or 0, **options), pairs)
         if is_dense:
             counts = self._count(loaded, self.length, counting=self.counting)
@@ -221,19 +228,19 @@ class WordRequest(NamedTuple):
         return Survey(rows, Words(null, self.length, scope))
 
     def _null(self, count: nulls.Counter, scope: Scope) -> nulls.Null:
-        if not scope.stretches.windows(self._informative):
-            raise _no_room(self._informative)
+        if not scope.stretches.windows(self._shortest_span):
+            raise _no_room(self._shortest_span)
         return nulls.choose_null(
             cache(count),
             length=self._default_reach,
-            span=self._informative,
+            span=self._shortest_span,
             order=self.order,
             model=self.model,
             pseudocount=self.pseudocount,
         )
 
 
-def _alphabet_to_expect(model: MarkovModel | None) -> Alphabet | None:
+def alphabet_to_expect(model: MarkovModel | None) -> Alphabet | None:
     """A model's alphabet, unless it is DNA or RNA: the two read alike but are printed apart."""
     return None if model is None or model.alphabet.complementable else model.alphabet
 

@@ -62,11 +62,11 @@ class Scoring(NamedTuple):
         ceiling = smoothed = None
         if mode.counting == "presence":
             ceiling = np.array([scorer.trials for scorer in scorers], np.float64)
-        if not values[0].all() and (cautious := null.smoothed) is not None:
-            chain, stand_ins = cautious.model.chain, values[:3].copy()
-            for row in np.flatnonzero(values[0] == 0).tolist():
-                stand_ins[:, row] = _with_estimation(scorers[row].moments(chain), cautious)
-            smoothed = Moments(*stand_ins)
+        if (cautious := null.smoothed) is not None:
+            chain = cautious.model.chain
+            rows = [_with_estimation(scorer.moments(chain), cautious) for scorer in scorers]
+            expected, variance, estimation = np.transpose(rows)
+            smoothed = Moments(expected, variance, estimation, ceiling=ceiling)
         return statistic_columns(
             observed,
             Moments(values[0], values[1], values[2], ceiling=ceiling),

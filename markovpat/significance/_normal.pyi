@@ -1,0 +1,1 @@
+"""Holds only C functions, for other kernels."""
