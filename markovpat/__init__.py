@@ -34,6 +34,7 @@ _HOMES = {
     "rank_stability": "sensitivity.stability",
     "Motif": "motifs.motif",
     "find_motifs": "motifs.discovery",
+    "DirichletMixture": "motifs.priors",
     "read_motifs": "motifs.formats",
     "write_motifs": "motifs.formats",
     "read_background": "motifs.formats.background",
@@ -62,6 +63,7 @@ if TYPE_CHECKING:  # The same names, for editors and type checkers.
     from markovpat.motifs.formats.background import write_background as write_background
     from markovpat.motifs.known import name_motifs as name_motifs
     from markovpat.motifs.motif import Motif as Motif
+    from markovpat.motifs.priors import DirichletMixture as DirichletMixture
     from markovpat.motifs.scanning import motif_enrichment as motif_enrichment
     from markovpat.motifs.scanning import scan as scan
     from markovpat.sensitivity.covariance import count_covariance as count_covariance

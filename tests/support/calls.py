@@ -62,6 +62,7 @@ CALLS = SPLIT_CALLS | {
     "Sequences": lambda: model().simulate(100, records=2),
     "WordCounts": lambda: mp.count_words(fasta(), 3).shorter(2),
     "Alphabet": lambda: sequences().alphabet,
+    "DirichletMixture": lambda: mp.DirichletMixture([[1, 1, 1, 1], [4, 1, 1, 1]], [3, 1]),
     "Motif": lambda: motif().reverse_complement(),
     "Table": lambda: mp.Table({"word": np.array(["AC", "GT"]), "score": np.array([0.5, -2])}),
     "pattern_statistic": lambda: mp.pattern_statistic(model(), "GATC", **SCORED, method="exact"),

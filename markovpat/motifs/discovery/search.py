@@ -32,7 +32,8 @@ if TYPE_CHECKING:
     from markovpat.motifs.discovery.settings import Settings
     from markovpat.motifs.discovery.space import SearchSpace
 
-COUNTED_LETTERS, SAMPLE_LETTERS = 4_000_000, 500_000
+SAMPLE_LETTERS = 500_000
+CONVINCING = 10  # Nats of evidence.
 NURSERY_LETTERS, NURSERY_SLOTS = 10_000, 20  # It has at least as many of each.
 SAMPLE_PIECE = 2_000  # A longer record is sampled in pieces.
 RESTARTS, WORD_STARTS, FINALISTS = 48, 24, 4
@@ -63,25 +64,38 @@ class Search:
         # A letter costs more with a wide motif, or an alphabet that the vector kernel cannot take.
         cost = max(settings.longest / 30, 1) * (1 if len(settings.alphabet) == 4 else 3)
         sample = self._sample(space, SAMPLE_LETTERS / cost)
-        field = self._heats(sample, self._runners_up + self._word_starts(space, null))
-        finalists = distinct(field, found, FINALISTS, settings) or field[:1]
+        words = []
+        if settings.word_starts:
+            words = exceptional_words(space, self.control, null, settings, WORD_STARTS)
+        starts = [word_start(word, space, settings) for word in words]
+        winner = self._finals(sample, self._heats(sample, self._runners_up + starts), found)
+        if sample is not space and winner.evidence < CONVINCING:
+            # A motif may be too rare to show in the sample, and yet plain in the whole.
+            field = self._on_everything(space, [winner, *starts[: WORD_STARTS // 2]])
+            (winner,) = distinct(field, found, 1, settings) or field[:1]
+        if sample is not space:
+            winner = Climber(space, settings).maximise(winner, EM_STEPS, reframes=True)
+        return winner
+
+    def _finals(
+        self, sample: SearchSpace, field: list[Candidate], found: Sequence[Candidate]
+    ) -> Candidate:
+        finalists = distinct(field, found, FINALISTS, self.settings) or field[:1]
         finalists = self._race(sample, finalists, FINAL_SWEEPS, final=True)
         if self.control is not None:
-            finalists.sort(key=partial(self._contrast, sample, self._sample(self.control)))
-        winner, *others = distinct(finalists, found, FINALISTS, settings) or finalists[:1]
+            control = self._sample(self.control, SAMPLE_LETTERS)
+            finalists.sort(key=partial(self._contrast, sample, control))
+        winner, *others = distinct(finalists, found, FINALISTS, self.settings) or finalists[:1]
         self._runners_up = [other._replace(trace=()) for other in others]
-        winner = self._unblended(winner, sample)
-        if sample is space:
-            return winner
-        return Climber(space, settings).maximise(winner, EM_STEPS, reframes=True)
+        return self._unblended(winner, sample)
 
-    def _word_starts(self, space: SearchSpace, null: MarkovModel) -> list[Candidate]:
-        if not self.settings.word_starts:
-            return []
-        counted = self._sample(space, COUNTED_LETTERS)
-        control = self.control and self._sample(self.control, COUNTED_LETTERS)
-        words = exceptional_words(counted, control, null, self.settings, WORD_STARTS)
-        return [word_start(word, counted, self.settings) for word in words]
+    def _on_everything(self, space: SearchSpace, starts: list[Candidate]) -> list[Candidate]:
+        """Give each start a few EM steps. This stays local: the space is too large to send."""
+
+        def climb(start: Candidate) -> Candidate:
+            return Climber(space, self.settings).maximise(start, 3, reframes=True)
+
+        return sorted(map_in_order(climb, starts, threads=self._threads), key=_rank)
 
     def _heats(self, sample: SearchSpace, starts: list[Candidate]) -> list[Candidate]:
         settings, slot_letters = self.settings, min(sample.size / len(sample.firsts), SAMPLE_PIECE)
@@ -105,7 +119,7 @@ class Search:
         log_pvalue = log_contrast_pvalue(candidate, sample, control, self.settings)
         return max(log_pvalue, -candidate.evidence)
 
-    def _sample(self, space: SearchSpace, letters: float = SAMPLE_LETTERS) -> SearchSpace:
+    def _sample(self, space: SearchSpace, letters: float) -> SearchSpace:
         """About so many letters of a space, or the space itself if it is not much larger."""
         if space.size <= 1.25 * letters:
             return space

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import islice, pairwise, zip_longest
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -41,7 +41,7 @@ def exceptional_words(
     settings: Settings,
     count: int,
 ) -> list[Word]:
-    """About ``count`` unlike words: as many long ones as short ones and spaced pairs.
+    """About ``count`` unlike words, best first: a long one, a short one and a spaced pair in turn.
 
     A word must stand out from the background, and from the control if there is one.
     """
@@ -50,7 +50,8 @@ def exceptional_words(
     kinds = [_whole_words(own, other, length, background) for length in own.lengths]
     kinds.append(_spaced_pairs(own, other))
     share = -(-count // len(kinds))
-    return [word for kind in kinds for word in islice(_unalike(kind, own.both), share)]
+    ranks = zip_longest(*(islice(_unalike(kind, own.both), share) for kind in kinds))
+    return [word for rank in ranks for word in rank if word is not None]
 
 
 class _Tally:

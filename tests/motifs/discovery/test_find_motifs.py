@@ -160,9 +160,10 @@ def test_fewer_motifs_come_back_when_there_is_no_room():
     assert len(mp.find_motifs([WORD] * 5, width=14)) == 1
 
 
-def test_a_large_set_is_sampled_and_refined_on_everything(monkeypatch):
-    monkeypatch.setattr(search, "SAMPLE_LETTERS", 20_000)
-    records, starts = planted(random_records(1500, 100), WORD, every=10, flip=True)
+@pytest.mark.parametrize("every", [10, 75])
+def test_a_large_set_is_sampled_and_refined_on_everything(monkeypatch, every):
+    monkeypatch.setattr(search, "SAMPLE_LETTERS", 10_000)
+    records, starts = planted(random_records(1500, 100), WORD, every, flip=True)
     motif = best(records)
     assert holds(motif, WORD)
     assert motif.sites["start"].tolist() == list(starts.values())
