@@ -60,7 +60,7 @@ def _beside_spatt(inputs: Inputs) -> Iterator[Row]:
 
 
 def _exact_speed(inputs: Inputs, genome: mp.Sequences) -> Iterator[Row]:
-    """Reading the genome is part of each job, as it is of the peer's."""
+    """Reading the genome is part of each job that is set beside the peer's."""
     for word, order in [("ACGTACGT", 1), ("ACGTACGT", 3)]:
         job = f"{word} in E. coli at order {order}, exact"
         theirs = run_peer(["xspatt", inputs.ecoli, "-m", order, "-p", word.lower()], repeats=1)
@@ -91,10 +91,10 @@ def _errors(job: str, table: Callable[..., mp.Table]) -> Iterator[Row]:
         worst = excess.argmax()
         yield Row(
             f"{job}: {method}",
-            f"{np.mean(excess > 1):.1%} outside the tolerance, {costs[method] * 1e3:,.0f} ms",
+            f"{np.sum(excess > 1):,} of {len(exact):,} miss, CPU {costs[method] * 1e3:,.0f} ms",
             f"worst: {scores[worst]:.2f} for the exact {exact[worst]:.2f}",
-            f"{costs[method] / costs['auto']:.2g}× the time of auto",
-            "none outside" if method == "auto" else "",
+            f"{costs[method] / costs['auto']:.1f}× the time of auto",
+            "no miss" if method == "auto" else "",
             bool(excess.max() <= 1) if method == "auto" else None,
         )
 

@@ -36,7 +36,7 @@ def extrapolate(
     drift = 0.0 if gentle else float(growths.real.mean())
     # Each state is measured against its own usual share, or the rare ones would be lost.
     scale = np.exp(np.cumsum(growths.real - drift) - (growths.real - drift).sum()) @ np.abs(laws)
-    scale = np.where(scale > 0, scale, 1)
+    scale = np.where(scale > 1e-290, scale, 1)
     basis, deviation = _arnoldi(product, tilt, laws[-1], scale, drift, gentle)
     logs, rows = _powers(deviation, distances)
     # The first basis vector sums to 1, and in the gentle case the others sum to 0.

@@ -85,15 +85,17 @@ def test_counts_in_one_phase(phase):
 
 def test_anchored_matches():
     chain = random_chain(np.random.default_rng(0), 2, 1)
-    stretches = Stretches([6], [3])
+    stretches, records = Stretches([6], [3]), Records.from_stretches([6] * 3, range(3))
     starts_with_01 = Automaton([[1, 3], [3, 2], [3, 3], [3, 3]], [False, False, True, False])
     has_00_or_ends_in_1 = Automaton([[1, 3], [2, 3], [2, 3], [1, 3]], [0, 0, 1, 0], [0, 0, 0, 1])
     for automaton, count in [
         (starts_with_01, lambda text: int(text[:2] == (0, 1))),
         (has_00_or_ends_in_1, lambda text: len(match_ends(text, [(0, 0)])) + text[-1]),
     ]:
-        law = reduce(np.convolve, [enumerated_law(chain, 6, count)] * 3)
-        assert_scores_match(logarithm(law), automaton, chain, stretches)
+        one = enumerated_law(chain, 6, count)
+        assert_scores_match(logarithm(reduce(np.convolve, [one] * 3)), automaton, chain, stretches)
+        present = reduce(np.convolve, [[one[0], 1 - one[0]]] * 3)
+        assert_scores_match(logarithm(present), automaton, chain, records)
 
 
 def test_a_circle_is_a_window_on_an_endless_sequence():
