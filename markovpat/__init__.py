@@ -17,7 +17,7 @@ _HOMES = {
     "Alphabet": "sequences.alphabet",
     "Sequences": "sequences.collection",
     "read_sequences": "sequences.collection",
-    "WordCounts": "markov.counting",
+    "WordCounts": "markov.word_counts",
     "count_words": "markov.counting",
     "CodonModel": "markov.codon",
     "MarkovModel": "markov.model",
@@ -53,9 +53,9 @@ if TYPE_CHECKING:  # The same names, for editors and type checkers.
     from markovpat.errors import PatternError as PatternError
     from markovpat.errors import UsageError as UsageError
     from markovpat.markov.codon import CodonModel as CodonModel
-    from markovpat.markov.counting import WordCounts as WordCounts
     from markovpat.markov.counting import count_words as count_words
     from markovpat.markov.model import MarkovModel as MarkovModel
+    from markovpat.markov.word_counts import WordCounts as WordCounts
     from markovpat.motifs.discovery import find_motifs as find_motifs
     from markovpat.motifs.formats import read_motifs as read_motifs
     from markovpat.motifs.formats import write_motifs as write_motifs

@@ -16,24 +16,6 @@ from markovpat.table.display import SHOWN_ROWS, as_text
 if TYPE_CHECKING:
     from markovpat.sequences.sources import SequenceFiles
 
-__all__ = [
-    "InputPath",
-    "OutputPath",
-    "add_output_argument",
-    "add_output_folder_argument",
-    "add_reading_arguments",
-    "add_seed_argument",
-    "add_sequence_arguments",
-    "add_threads_argument",
-    "emit",
-    "emit_blocks",
-    "emit_text",
-    "note",
-    "on_terminal",
-    "open_sequences",
-    "progress",
-]
-
 # A terminal shows a table of up to this many rows whole, so that --top 100 gives all 100.
 TERMINAL_ROWS = 100
 _HOW_TO_GET_THE_REST = "add -o FILE, or pipe the output, to get every row"

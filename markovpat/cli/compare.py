@@ -5,6 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from markovpat.cli import common, model_options
+from markovpat.cli.paths import InputPath
 from markovpat.cli.ranked import emit_ranked
 from markovpat.significance.comparison import rank_comparison
 from markovpat.significance.word_survey import WordRequest
@@ -13,7 +14,7 @@ from markovpat.significance.word_survey import WordRequest
 def configure(parser: ArgumentParser) -> None:
     for name in ("first", "second"):
         parser.add_argument(
-            name, type=common.InputPath, metavar=name.upper(), help=f"the {name} set of sequences"
+            name, type=InputPath, metavar=name.upper(), help=f"the {name} set of sequences"
         )
     model_options.add_ranking_arguments(parser)
     model_options.add_counting_arguments(parser)

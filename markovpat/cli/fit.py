@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from markovpat.cli import common
+from markovpat.cli.messages import note, progress
 from markovpat.markov.codon import CodonModel
 from markovpat.markov.model import MarkovModel, parameter_count
 from markovpat.markov.windows import STRANDS
@@ -39,12 +40,12 @@ def run(arguments: Namespace) -> None:
         strands=arguments.strands,
         circular=arguments.circular,
         threads=arguments.threads,
-        progress=common.progress(),
+        progress=progress(),
     )
     model.save(arguments.output)
     letters = model.training_length or 0
     each = letters / parameter_count(model.alphabet, model.order, model.period)
-    common.note(
+    note(
         f"Fitted a {'codon ' * arguments.codon}model of order {model.order}, strands "
         f"{model.strands}, to {letters:,} letters ({each:,.1f} per parameter)."
     )

@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from markovpat.cli import common
+from markovpat.cli.messages import note, progress
+from markovpat.cli.paths import InputPath
 from markovpat.markov.model import LETTERS_PER_PARAMETER, MarkovModel
 from markovpat.markov.windows import COUNTINGS, STRANDS
 from markovpat.significance.ranking import DIRECTIONS
@@ -58,7 +60,7 @@ def add_counting_arguments(parser: ArgumentParser) -> None:
 def counting_options(arguments: Namespace) -> dict[str, Any]:
     """The library's keyword options for `add_counting_arguments`."""
     names = ("order", "pseudocount", "strands", "counting", "circular", "codon", "phase", "threads")
-    return {name: getattr(arguments, name) for name in names} | {"progress": common.progress()}
+    return {name: getattr(arguments, name) for name in names} | {"progress": progress()}
 
 
 def add_model_arguments(parser: ArgumentParser) -> None:
@@ -74,13 +76,13 @@ def add_model_arguments(parser: ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group()
     source.add_argument(
         "--train",
-        type=common.InputPath,
+        type=InputPath,
         action="append",
         metavar="FILE",
         help="fit the model to these sequences; may be repeated",
     )
     source.add_argument(
-        "--model", type=common.InputPath, metavar="FILE", help="use a model from 'markovpat fit'"
+        "--model", type=InputPath, metavar="FILE", help="use a model from 'markovpat fit'"
     )
     parser.add_argument("--per-record", action="store_true", help="score each record apart")
 
@@ -113,13 +115,13 @@ def note_model(settings: Mapping[str, Any]) -> None:
     """State the order and strands in one line, and in another if the order is too high."""
     order, strands = settings["order"], settings["strands"]
     kind = "Codon model" if settings.get("codon") else "Model"
-    common.note(
+    note(
         f"{kind} of order {order}, {_ORIGINS[settings['training']]}; "
         f"{'both strands' if strands == 'both' else 'forward strand'}."
     )
     each = settings.get("letters_per_parameter", LETTERS_PER_PARAMETER)
     if order and each < LETTERS_PER_PARAMETER:
-        common.note(
+        note(
             f"Order {order} is too high for a stable ranking: it has {each:,g} letters per "
             f"parameter, where {LETTERS_PER_PARAMETER:,} are advised; see 'markovpat stability'."
         )

@@ -9,8 +9,8 @@ from typing import Any
 
 from markovpat.cli import common
 from markovpat.cli.background_option import add_background_argument
-from markovpat.cli.common import InputPath
-from markovpat.cli.messages import erase_progress
+from markovpat.cli.messages import erase_progress, note, progress
+from markovpat.cli.paths import InputPath
 from markovpat.cli.ranges import integer_range
 from markovpat.cli.reporting import add_report_argument, emit_report
 from markovpat.files import open_output
@@ -106,7 +106,7 @@ def run(arguments: Namespace) -> None:
     }
     control = arguments.control and common.open_sequences(arguments, [arguments.control])
     motifs = find_motifs(
-        sequences, control=control, threads=arguments.threads, progress=common.progress(), **options
+        sequences, control=control, threads=arguments.threads, progress=progress(), **options
     )
     if known is not None:
         from markovpat.motifs.known import name_motifs
@@ -115,7 +115,7 @@ def run(arguments: Namespace) -> None:
     assert motifs[0].background is not None
     options["order"] = motifs[0].background.order
     strands = "both strands" if options["strands"] == "both" else "forward strand"
-    common.note(f"{len(sequences):,} sequences, {strands}, background of order {options['order']}")
+    note(f"{len(sequences):,} sequences, {strands}, background of order {options['order']}")
     if arguments.output is not None:
         _write(motifs, arguments.output)
     _print_summary(motifs, arguments)
@@ -142,8 +142,8 @@ def _print_summary(motifs: list[Motif], arguments: Namespace) -> None:
     else:
         summary.write("-")
     if not any(map(is_significant, motifs)):
-        common.note(f"No motif is significant (E < {SIGNIFICANCE}): these may well be chance.")
+        note(f"No motif is significant (E < {SIGNIFICANCE}): these may well be chance.")
     if len(motifs) < arguments.count:
-        common.note(f"The sequences had room for only {len(motifs)} of {arguments.count} motifs.")
+        note(f"The sequences had room for only {len(motifs)} of {arguments.count} motifs.")
     if arguments.output is None:
-        common.note(f"Add -o DIR to save {MOTIF_FILE} and {SITE_FILE}.")
+        note(f"Add -o DIR to save {MOTIF_FILE} and {SITE_FILE}.")

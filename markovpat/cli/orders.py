@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from markovpat.cli import common
+from markovpat.cli.messages import note, progress
 from markovpat.sensitivity.advice import order_advice
 from markovpat.sensitivity.orders import order_table
 
@@ -26,7 +27,7 @@ def run(arguments: Namespace) -> None:
         arguments.max_order,
         codon=arguments.codon,
         threads=arguments.threads,
-        progress=common.progress(),
+        progress=progress(),
     )
     common.emit(table, arguments)
-    common.note(order_advice(table))
+    note(order_advice(table))

@@ -10,8 +10,9 @@ from typing import cast
 import numpy as np
 
 from markovpat.cli import common
-from markovpat.cli.common import InputPath, OutputPath
+from markovpat.cli.messages import progress
 from markovpat.cli.model_options import add_model_arguments, model_options, note_model
+from markovpat.cli.paths import InputPath, OutputPath
 from markovpat.cli.reporting import add_report_argument, emit_report
 from markovpat.errors import UsageError
 from markovpat.files import open_output
@@ -91,7 +92,7 @@ def _bed_text(sequences: Sequences, request: Request, threads: int | None) -> It
     from markovpat.significance.pattern_sites import site_intervals
 
     names = [name or each.label for name, each in zip(request.names, request.given, strict=True)]
-    search = Search(sequences, request.searched, request.mode, threads, common.progress())
+    search = Search(sequences, request.searched, request.mode, threads, progress())
     for sites in site_intervals(search, request):
         indices = cast(Labels, sites.stored("pattern")).indices
         yield bed_rows(sites, Labels(indices, names), np.zeros(len(sites), np.int64))

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 
 from markovpat.cli import common
 from markovpat.cli.background_option import add_background_argument
-from markovpat.cli.common import InputPath, OutputPath
+from markovpat.cli.messages import note, progress
+from markovpat.cli.paths import InputPath, OutputPath
 from markovpat.errors import UsageError
 from markovpat.markov.windows import STRANDS
 from markovpat.motifs.background import letter_frequencies
@@ -74,11 +75,11 @@ def run(arguments: Namespace) -> None:
         arguments.strands,
         arguments.pseudocount,
         arguments.threads,
-        common.progress(),
+        progress(),
         None,
         counted=arguments.qvalues or arguments.enrichment is not None,
     ) as scan:
-        common.note(_summary(scan))
+        note(_summary(scan))
         enrichment = None if arguments.enrichment is None else scan.enrichment()
         if format != "tsv" or not common.on_terminal(arguments):
             common.emit_text(_text(scan, HitWriter(format, scan.motifs), arguments), arguments)

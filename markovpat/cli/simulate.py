@@ -3,13 +3,15 @@
 from argparse import ArgumentParser, Namespace
 
 from markovpat.cli import common
+from markovpat.cli.messages import progress
+from markovpat.cli.paths import InputPath
 from markovpat.markov.model import MarkovModel
 from markovpat.markov.simulation import simulate_fasta
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "model", type=common.InputPath, metavar="MODEL", help="a file from 'markovpat fit'"
+        "model", type=InputPath, metavar="MODEL", help="a file from 'markovpat fit'"
     )
     parser.add_argument(
         "--length", type=int, required=True, metavar="N", help="letters in each record"
@@ -29,6 +31,6 @@ def run(arguments: Namespace) -> None:
         arguments.length,
         arguments.records,
         arguments.seed,
-        progress=None if common.on_terminal(arguments) else common.progress(),
+        progress=None if common.on_terminal(arguments) else progress(),
     )
     common.emit_text(pieces, arguments)

@@ -4,6 +4,8 @@ from argparse import ArgumentParser, Namespace
 from itertools import chain
 
 from markovpat.cli import common
+from markovpat.cli.messages import note, progress
+from markovpat.cli.paths import OutputPath
 from markovpat.cli.ranges import integer_range
 from markovpat.cli.reporting import add_report_argument, emit_report
 from markovpat.markov.windows import STRANDS
@@ -42,7 +44,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--codon", action="store_true", help="use codon models, for records that start in frame")
     add(
         "--words",
-        type=common.OutputPath,
+        type=OutputPath,
         metavar="FILE",
         help="also write each top word's chance of staying in the list",
     )
@@ -65,10 +67,10 @@ def run(arguments: Namespace) -> None:
         codon=arguments.codon,
         seed=arguments.seed,
         threads=arguments.threads,
-        progress=common.progress(),
+        progress=progress(),
     )
     common.emit(table, arguments)
     if arguments.words is not None:
         table.words.write(arguments.words)
     emit_report(table, arguments)
-    common.note(stability_advice(table))
+    note(stability_advice(table))

@@ -11,10 +11,8 @@ import numpy as np
 
 from markovpat.errors import FormatError, LimitError, UsageError, check_choice, check_integer
 from markovpat.markov.tallies import StretchTally, word_tally
-from markovpat.markov.windows import COUNTINGS, STRANDS, Batch, stream_batches
-from markovpat.markov.windows import check_strands as check_strands
-from markovpat.markov.word_counts import WordCounts as WordCounts
-from markovpat.markov.word_counts import reverse_complements as reverse_complements
+from markovpat.markov.windows import COUNTINGS, STRANDS, Batch, check_strands, stream_batches
+from markovpat.markov.word_counts import WordCounts
 from markovpat.parallel import Progress, map_in_order, thread_count, with_progress
 from markovpat.sequences import sources
 from markovpat.sequences.alphabet import Alphabet

@@ -12,8 +12,8 @@ import numpy as np
 
 from markovpat.arrays import Flags, Floats, Integers
 from markovpat.markov.chain import Chain
-from markovpat.markov.counting import reverse_complements
 from markovpat.markov.graph import components, row_sums, successor_table
+from markovpat.markov.word_counts import reverse_complements
 
 # A context has absorbed the law if it gains this factor and this share over its observed frequency.
 # With fewer visits than these, that is the ordinary noise of a small sample.

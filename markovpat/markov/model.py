@@ -12,9 +12,10 @@ from numpy.typing import ArrayLike
 from markovpat.arrays import Floats
 from markovpat.errors import DataError, LimitError, UsageError, check_integer
 from markovpat.markov.chain import Chain
-from markovpat.markov.counting import WordCounts, count_words
+from markovpat.markov.counting import count_words
 from markovpat.markov.fitting import add_reverse_strand, fit_chain
 from markovpat.markov.transitions import checked_transitions
+from markovpat.markov.word_counts import WordCounts
 from markovpat.sequences import sources
 from markovpat.sequences.alphabet import Alphabet
 

@@ -13,8 +13,10 @@ import numpy as np
 
 from markovpat.errors import UsageError
 from markovpat.files import PathLike
-from markovpat.markov.counting import WordCounts, check_strands, count_words
+from markovpat.markov.counting import count_words
 from markovpat.markov.model import MarkovModel
+from markovpat.markov.windows import check_strands
+from markovpat.markov.word_counts import WordCounts
 from markovpat.motifs.background import given_background, steadied, symmetrised
 from markovpat.motifs.motif import Motif, as_motifs
 from markovpat.motifs.replay import Replay

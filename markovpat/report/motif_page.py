@@ -25,7 +25,8 @@ from markovpat.report.markup import (
 )
 from markovpat.report.pictures import picture
 from markovpat.report.sites import place_sites
-from markovpat.sequences.collection import Sequences, SequenceSource, as_sequences
+from markovpat.sequences.collection import Sequences, as_sequences
+from markovpat.sequences.sources import SequenceSource
 from markovpat.table.display import format_log10
 
 LISTED_SITES = 50

@@ -21,7 +21,8 @@ from markovpat.report.axes import (
     prepared,
 )
 from markovpat.report.sites import Places, place_sites
-from markovpat.sequences.collection import Sequences, SequenceSource, as_sequences
+from markovpat.sequences.collection import Sequences, as_sequences
+from markovpat.sequences.sources import SequenceSource
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

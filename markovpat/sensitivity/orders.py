@@ -9,9 +9,10 @@ import numpy as np
 
 from markovpat.arrays import Floats
 from markovpat.errors import DataError
-from markovpat.markov.counting import WordCounts, count_words
+from markovpat.markov.counting import count_words
 from markovpat.markov.graph import row_sums
 from markovpat.markov.model import check_order, highest_order, parameter_count, transition_counts
+from markovpat.markov.word_counts import WordCounts
 from markovpat.sequences import sources
 from markovpat.table import Table
 

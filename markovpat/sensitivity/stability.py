@@ -11,8 +11,9 @@ import numpy as np
 
 from markovpat.arrays import Floats, Integers
 from markovpat.errors import DataError, UsageError, check_choice, check_integer
-from markovpat.markov.counting import WordCounts, count_words
+from markovpat.markov.counting import count_words
 from markovpat.markov.model import MarkovModel, check_order, parameter_count
+from markovpat.markov.word_counts import WordCounts
 from markovpat.sensitivity._ranks import count_inversions
 from markovpat.sensitivity.sampling import Refitter, check_sampling
 from markovpat.sensitivity.top_words import Contenders, SeenWords

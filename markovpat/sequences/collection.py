@@ -14,8 +14,7 @@ from markovpat.sequences import _codes, records, sources
 from markovpat.sequences.alphabet import BREAK, Alphabet, as_alphabet
 from markovpat.sequences.packed import Names
 from markovpat.sequences.records import Records
-from markovpat.sequences.sources import SequenceFiles as SequenceFiles
-from markovpat.sequences.sources import SequenceSource as SequenceSource
+from markovpat.sequences.sources import SequenceFiles, SequenceSource
 from markovpat.sequences.stretches import Stretches, find_stretches
 
 if TYPE_CHECKING:

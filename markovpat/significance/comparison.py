@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
     from markovpat.parallel import Progress
     from markovpat.sequences.alphabet import Alphabet
-    from markovpat.sequences.collection import SequenceSource
+    from markovpat.sequences.sources import SequenceSource
 
 # A count that its own model all but determines still keeps this share of its variance.
 _LEAST_VARIANCE = 0.05

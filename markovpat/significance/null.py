@@ -10,8 +10,8 @@ import numpy as np
 
 from markovpat.arrays import Floats
 from markovpat.errors import UsageError, check_choice, check_integer
-from markovpat.markov.counting import WordCounts, reverse_complements
 from markovpat.markov.model import MarkovModel, check_order, default_order, parameter_count
+from markovpat.markov.word_counts import WordCounts, reverse_complements
 
 Counter = Callable[[int], WordCounts]
 """Gives the overlapping counts of some sequences at any length, on the strands and phases meant."""

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from markovpat.arrays import Integers
 from markovpat.parallel import Progress
-from markovpat.sequences.collection import Sequences, SequenceSource, as_sequences
+from markovpat.sequences.collection import Sequences, as_sequences
+from markovpat.sequences.sources import SequenceSource
 from markovpat.significance.patterns.counting import Mode, Search
 from markovpat.significance.patterns.lists import PatternSource
 from markovpat.significance.patterns.request import Request

@@ -11,7 +11,8 @@ import numpy as np
 from markovpat.errors import UsageError, check_choice, check_integer
 from markovpat.markov.model import MarkovModel
 from markovpat.parallel import Progress, map_in_order
-from markovpat.sequences.collection import SequenceSource, as_sequences
+from markovpat.sequences.collection import as_sequences
+from markovpat.sequences.sources import SequenceSource
 from markovpat.significance.null import Null, check_model_options, model_period
 from markovpat.significance.patterns.columns import Job, Scoring, plan_jobs
 from markovpat.significance.patterns.counting import Mode, Search

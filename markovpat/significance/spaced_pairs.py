@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from markovpat.arrays import Floats, Integers
 from markovpat.errors import LimitError, UsageError, check_integer
-from markovpat.markov.counting import reverse_complements
 from markovpat.markov.spaced_pairs import MAX_SPACING, count_spaced_pairs
+from markovpat.markov.word_counts import reverse_complements
 from markovpat.significance.families import Family, Scope
 from markovpat.significance.null import Null
 from markovpat.significance.patterns.layout import Layout

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from markovpat.arrays import Integers
-from markovpat.markov.counting import WordCounts, reverse_complements
+from markovpat.markov.word_counts import WordCounts, reverse_complements
 from markovpat.significance.ranking import blocks_of
 
 _BLOCK = 2**18

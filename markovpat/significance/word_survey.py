@@ -7,9 +7,10 @@ from functools import cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from markovpat.errors import DataError, LimitError, UsageError, check_choice, check_integer
-from markovpat.markov.counting import WordCounts, count_words, max_length
+from markovpat.markov.counting import count_words, max_length
 from markovpat.markov.model import MarkovModel, check_order
 from markovpat.markov.windows import COUNTINGS, check_strands
+from markovpat.markov.word_counts import WordCounts
 from markovpat.sequences import sources
 from markovpat.significance import null as nulls
 from markovpat.significance.families import Family, Scope, Words
@@ -21,7 +22,8 @@ if TYPE_CHECKING:
 
     from markovpat.parallel import Progress
     from markovpat.sequences.alphabet import Alphabet
-    from markovpat.sequences.collection import Sequences, SequenceSource
+    from markovpat.sequences.collection import Sequences
+    from markovpat.sequences.sources import SequenceSource
 
 MAX_WORD_LENGTH = 31
 

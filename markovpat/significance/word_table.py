@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from markovpat.markov.model import MarkovModel
     from markovpat.parallel import Progress
     from markovpat.sequences.alphabet import Alphabet
-    from markovpat.sequences.collection import SequenceSource
+    from markovpat.sequences.sources import SequenceSource
 
 
 def word_table(

@@ -13,12 +13,12 @@ from support.pieces import fasta, past_the_head, piece_size
 from support.plain_counts import count_plainly, reverse_complement, stretch_lengths
 
 import markovpat as mp
-from markovpat.markov.counting import reverse_complements
 from markovpat.markov.long_words import count_long_words
 from markovpat.markov.spaced_pairs import count_spaced_pairs
 from markovpat.markov.windows import COUNTINGS, STRANDS
+from markovpat.markov.word_counts import reverse_complements
 from markovpat.sequences.alphabet import DNA
-from markovpat.sequences.collection import SequenceFiles
+from markovpat.sequences.sources import SequenceFiles
 
 
 def records(letters):

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from support.pieces import fasta, past_the_head, piece_size
 
 import markovpat as mp
-from markovpat.sequences.collection import SequenceFiles, stream_records, stream_sequences
-from markovpat.sequences.sources import can_reread, start
+from markovpat.sequences.collection import stream_records, stream_sequences
+from markovpat.sequences.sources import SequenceFiles, can_reread, start
 
 PROTEIN = "MKVLAAGIVGLLLAQPSEWDFHKTRNYC"
 records = st.lists(st.text("ACGTN", max_size=30), min_size=1, max_size=5).filter(any)

@@ -8,7 +8,8 @@ from support.pieces import fasta, past_the_head, piece_size
 from support.plain_counts import reverse_complement
 
 import markovpat as mp
-from markovpat.sequences.collection import SequenceFiles, stream_sequences
+from markovpat.sequences.collection import stream_sequences
+from markovpat.sequences.sources import SequenceFiles
 
 GENOME = ["ACGTTGCAAGGCTNAACCGTAGCTAGGATC", "TTGACAGCTAGCTCAGTCCTAGGTATAATG"]
 intervals = st.tuples(

@@ -14,7 +14,7 @@ from markovpat.motifs.discovery import _costs
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from markovpat.markov.counting import WordCounts
+    from markovpat.markov.word_counts import WordCounts
     from markovpat.sequences.collection import Sequences
 
 # A higher order would learn the words of a short motif, and hide it.

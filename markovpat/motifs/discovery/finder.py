@@ -34,7 +34,8 @@ if TYPE_CHECKING:
     from markovpat.motifs.priors import PriorLike
     from markovpat.parallel import Progress
     from markovpat.sequences.alphabet import Alphabet
-    from markovpat.sequences.collection import Sequences, SequenceSource
+    from markovpat.sequences.collection import Sequences
+    from markovpat.sequences.sources import SequenceSource
 
 
 def find_motifs(

@@ -6,7 +6,7 @@ import math
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from markovpat.errors import DataError, LimitError, UsageError, check_choice, check_integer
-from markovpat.markov.counting import check_strands
+from markovpat.markov.windows import check_strands
 from markovpat.motifs.motif import MAX_WIDTH
 from markovpat.motifs.priors import DirichletMixture, PriorLike, choose_prior
 

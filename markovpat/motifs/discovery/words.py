@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from markovpat.markov.counting import count_words, reverse_complements
+from markovpat.markov.counting import count_words
 from markovpat.markov.spaced_pairs import count_spaced_pairs
+from markovpat.markov.word_counts import reverse_complements
 from markovpat.sequences.collection import Sequences
 from markovpat.significance.tails import binomial_scores
 from markovpat.significance.word_moments import WordMoments

@@ -15,7 +15,8 @@ from markovpat.files import read_text
 from markovpat.motifs.priors.mixture import MAX_COMPONENTS, DirichletMixture
 from markovpat.seeds import seed_sequence
 from markovpat.sequences.alphabet import Alphabet
-from markovpat.sequences.collection import SequenceSource, as_sequences
+from markovpat.sequences.collection import as_sequences
+from markovpat.sequences.sources import SequenceSource
 
 Floats = NDArray[np.float64]
 

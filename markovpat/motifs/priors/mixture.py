@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     from markovpat.files import PathLike
     from markovpat.sequences.alphabet import Alphabet
-    from markovpat.sequences.collection import SequenceSource
+    from markovpat.sequences.sources import SequenceSource
 
 MAX_COMPONENTS = 200
 MIN_ALPHA, MAX_ALPHA = 1e-9, 1e6

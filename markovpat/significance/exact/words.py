@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from markovpat.arrays import Flags, Floats, Integers
 from markovpat.errors import UsageError, check_choice
 from markovpat.markov.chain import Chain
-from markovpat.markov.counting import reverse_complements
+from markovpat.markov.word_counts import reverse_complements
 from markovpat.parallel import map_in_order
 from markovpat.sequences.stretches import Stretches
 from markovpat.significance.exact import _renewal

@@ -10,8 +10,9 @@ import numpy as np
 
 from markovpat.arrays import Integers
 from markovpat.errors import DataError, UsageError
-from markovpat.markov.counting import WordCounts, count_words
+from markovpat.markov.counting import count_words
 from markovpat.markov.model import MarkovModel
+from markovpat.markov.word_counts import WordCounts
 from markovpat.sequences.collection import Sequences
 from markovpat.significance.null import (
     Counter,
