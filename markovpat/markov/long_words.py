@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 from markovpat.errors import LimitError, check_choice, check_integer
 from markovpat.markov import _separate
 from markovpat.markov.windows import COUNTINGS, Batch, check_strands, stream_batches
-from markovpat.parallel import Progress, map_in_order, thread_count, with_progress
+from markovpat.parallel import Progress, map_in_order, thread_count
 from markovpat.sequences import records, sources
 from markovpat.sequences.alphabet import Alphabet
 from markovpat.sequences.collection import as_sequences
 from markovpat.sequences.packed import starts_of
 from markovpat.sequences.sources import SequenceSource
+from markovpat.sorting import sort_in_place
 
 MAX_LONG_LENGTH = 31
 """The longest word in any alphabet. Larger alphabets have less: see `max_long_length`."""
@@ -74,7 +75,7 @@ def count_long_words(
         elif counting == "presence":
             _drop_repeats(indices[first:stop], _record_bounds(batch, length), threads)
     del batches
-    _sort(indices, threads, progress)
+    sort_in_place(indices, threads, progress)
     counts = _count_runs(indices, min(min_count, len(indices) + 1))
     # No view of either array is left, and shrinking in place gives the memory back with no copy.
     indices.resize(len(counts), refcheck=False)
@@ -116,31 +117,13 @@ def _record_bounds(batch: Batch, length: int) -> NDArray[np.int64]:
 def _drop_repeats(indices: _Indices, bounds: NDArray[np.int64], threads: int) -> None:
     is_long = np.diff(bounds) > _HASHED_WINDOWS
     for start, end in zip(bounds[:-1][is_long], bounds[1:][is_long], strict=True):
-        _sort(indices[start:end], threads, None)
+        sort_in_place(indices[start:end], threads, None)
         _separate.drop_sorted_repeats(indices[start:end])
     starts, ends = bounds[:-1][~is_long], bounds[1:][~is_long]
     seen, step = np.empty(4 * _HASHED_WINDOWS + 2, dtype=np.uint64), 1024
     for first in range(0, len(starts), step):
         some = slice(first, first + step)
         _separate.drop_repeats(indices, starts[some], ends[some], seen)
-
-
-def _sort(indices: _Indices, threads: int, progress: Progress | None) -> None:
-    """Sort in place: halve at medians until the parts are small, then sort those in threads."""
-    parts = [indices]
-    shared = threads if len(indices) > records.PIECE_SIZE // 4 else 1
-    while len(parts[0]) > 4 * records.PIECE_SIZE or len(parts) < shared:
-        parts = [half for pair in map_in_order(_halve, parts, threads=threads) for half in pair]
-    done = map_in_order(np.ndarray.sort, parts, threads=threads)
-    for _ in with_progress(done, progress, "sorting words", len(parts)):
-        pass
-
-
-def _halve(part: _Indices) -> tuple[_Indices, _Indices]:
-    middle = len(part) // 2
-    if middle:
-        part.partition(middle)
-    return part[:middle], part[middle:]
 
 
 def _count_runs(indices: _Indices, min_count: int) -> NDArray[Any]:

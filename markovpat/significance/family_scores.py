@@ -56,7 +56,7 @@ class FamilyScorer:
         if not self.family.has_closed_form:
             return 16
         if self.method not in tails.AUTOMATON_METHODS:
-            return 16384
+            return 32768
         by_renewal = self.family.is_cheap and self._scope.records is None
         return 1024 if by_renewal and self._null.model.period == 1 else 16
 

@@ -12,6 +12,7 @@ from markovpat.arrays import Floats, Integers
 from markovpat.errors import LimitError, check_choice, check_integer
 from markovpat.parallel import map_in_order, with_progress
 from markovpat.significance import _ranking
+from markovpat.sorting import sort_in_place
 
 if TYPE_CHECKING:
     from markovpat.parallel import Progress
@@ -28,7 +29,7 @@ class Ranking:
     Parameters
     ----------
     keys : ndarray of uint64
-        One for each row tested, from `rank_keys`. They are sorted in place.
+        One for each row tested, from `rank_keys`.
     tests : float, optional
         The number of hypotheses, if there are more than rows. The others count as p = 1.
     top : int, optional
@@ -43,7 +44,6 @@ class Ranking:
         top: int | None = None,
         direction: str = "over",
     ) -> None:
-        keys.sort()
         rows = len(keys)
         head, foot = rows, 0
         if top is not None:
@@ -90,7 +90,7 @@ def rank_keys(
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> Integers:
-    """The sort keys of all rows, from a function that gives the adjusted scores of a block."""
+    """The sorted keys of all rows, from a function that gives the adjusted scores of a block."""
     if rows > MAX_ROWS:
         raise LimitError(f"a table has at most {MAX_ROWS:,} rows (MAX_ROWS), not {rows:,}")
     keys = np.empty(rows, dtype=np.uint64)
@@ -103,6 +103,7 @@ def rank_keys(
         map_in_order(fill, blocks, threads=threads), progress, "ranking", len(blocks)
     ):
         pass
+    sort_in_place(keys, threads, progress)
     return keys
 
 

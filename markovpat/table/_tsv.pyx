@@ -152,8 +152,6 @@ cdef char* put_rare_float(char* cursor, double size) noexcept nogil:
     cdef char text[32]
     cdef int index = 0
     cdef uint32_t digits = 0
-    if size == 0:
-        return put_bytes(cursor, b"0.0", 3)
     if size > 1.7976931348623157e308:
         return put_bytes(cursor, b"inf", 3)
     if 1e4 <= size < 1e15:
@@ -169,6 +167,8 @@ cdef char* put_rare_float(char* cursor, double size) noexcept nogil:
 cdef inline char* put_float(char* cursor, double value) noexcept nogil:
     cdef double size = fabs(value)
     cdef int64_t bits
+    if value == 0:
+        return put_bytes(cursor, b"0.0", 3)
     if value != value:
         return put_bytes(cursor, b"NaN", 3)
     cursor[0] = b"-"
@@ -188,6 +188,8 @@ cdef inline char* put_float(char* cursor, double value) noexcept nogil:
 
 cdef inline char* put_power(char* cursor, double logarithm) noexcept nogil:
     """Write ten to a power, which may lie far outside the range of a float."""
+    if logarithm == 0:  # As most p- and q-values are, in a large table.
+        return put_bytes(cursor, b"1.0", 3)
     if not fabs(logarithm) < 1e15:
         return put_float(cursor, pow(10, logarithm))
     cdef int64_t exponent = <int64_t>logarithm
@@ -232,6 +234,9 @@ cdef inline char* put_cell(char* cursor, const Field* field, Py_ssize_t row) noe
     if field.kind == UNSIGNED:
         return put_unsigned(cursor, (<const uint64_t*>cell)[0])
     if field.kind == WORD:
+        if 8 <= length <= 16:  # Two copies of a fixed size need no call.
+            memcpy(cursor, cell, 8)
+            return put_bytes(cursor + length - 8, cell + length - 8, 8)
         return put_bytes(cursor, cell, length)
     if field.kind == PADDED:
         while length and cell[length - 1] == 0:
