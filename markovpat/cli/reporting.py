@@ -21,7 +21,7 @@ def add_report_argument(parser: ArgumentParser) -> None:
         "--report",
         type=OutputPath,
         metavar="FILE.html",
-        help="also write a self-contained page with pictures (needs markovpat[plot])",
+        help="also write a self-contained page with pictures (needs the plot extra)",
     )
 
 

@@ -23,7 +23,9 @@ def read_annotated(
     try:
         import Bio  # noqa: F401
     except ImportError:
-        cause = f"reading {_TITLES[format]} needs Biopython: pip install 'markovpat[bio]'"
+        cause = (
+            f"reading {_TITLES[format]} needs Biopython (the bio extra); run: pip install biopython"
+        )
         raise FormatError(cause, source) from None
     texts = _entries(chunks, layout.line, source)
     entries = (_parse(text, format, source, line) for text, line in texts)

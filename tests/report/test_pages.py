@@ -129,7 +129,7 @@ def test_without_the_extra_the_refusal_comes_before_any_work(tmp_path, monkeypat
     for unreadable in ("genome.fa", "patterns.tsv"):
         Path(unreadable).write_bytes(b"\0\1\2")
     assert main([name, "genome.fa", *COMMANDS[name], "--report", "report.html"]) == 2
-    assert "pip install 'markovpat[plot]'" in capsys.readouterr().err
+    assert "pip install matplotlib logomaker" in capsys.readouterr().err
 
 
 # A report runs no script of its own, so this one measures it from a page that frames it.

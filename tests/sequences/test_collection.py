@@ -141,5 +141,5 @@ def test_annotated_files_that_are_cut_short_or_lack_biopython(format, monkeypatc
     with pytest.raises(mp.FormatError, match=r"line \d+: .*truncated"):
         mp.read_sequences(io.StringIO(text[:-5]))
     monkeypatch.setitem(sys.modules, "Bio", None)
-    with pytest.raises(mp.FormatError, match=r"markovpat\[bio\]"):
+    with pytest.raises(mp.FormatError, match=r"the bio extra.*pip install biopython"):
         mp.read_sequences(io.StringIO(text))

@@ -36,7 +36,9 @@ def to_biopython(motif: Motif) -> Any:
     try:
         from Bio.motifs import jaspar
     except ImportError:
-        raise UsageError("this needs Biopython: pip install 'markovpat[bio]'") from None
+        raise UsageError(
+            "this needs Biopython (the bio extra); run: pip install biopython"
+        ) from None
     letters = motif.alphabet.letters
     counts = dict(zip(letters, motif.counts.T.tolist(), strict=True))
     converted = jaspar.Motif(motif.name, motif.description or motif.name, letters, counts=counts)
