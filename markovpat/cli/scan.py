@@ -102,12 +102,18 @@ def _format_of(output: str) -> str:
 def _selected(motifs: list[Motif], names: list[str] | None) -> list[Motif]:
     if names is None:
         return motifs
-    titles = [{motif.name.casefold(), motif.description.casefold()} for motif in motifs]
+    titles = [_titles(motif) for motif in motifs]
     for name in names:
         if not any(name.casefold() in title for title in titles):
             raise UsageError(f"no motif is named {name!r}; the first is {motifs[0].name!r}")
     wanted = {name.casefold() for name in names}
     return [motif for motif, title in zip(motifs, titles, strict=True) if title & wanted]
+
+
+def _titles(motif: Motif) -> set[str]:
+    """What selects a motif. A discovered one is described by its match, as in "MA0139.2/CTCF"."""
+    titles = motif.name, motif.description, *motif.description.split("/")
+    return {title.casefold() for title in titles}
 
 
 def _summary(scan: Scan) -> str:

@@ -67,6 +67,15 @@ def test_standard_input_gets_its_own_background(scan, monkeypatch):
     assert scan(source="-") == scan() != scan("--background", "uniform")
 
 
+def test_a_discovered_motif_is_selected_by_its_known_match(tmp_path, capsys):
+    found = replace(plain.word_motif("GCTGGTGG", "motif-1"), description="MA0001.1/Chi")
+    mp.write_motifs([found, plain.word_motif("AAGCTGGT", "motif-2")], tmp_path / "motifs.meme")
+    (tmp_path / "input.fa").write_bytes(SEQUENCES)
+    assert main(["scan", tmp_path / "motifs.meme", tmp_path / "input.fa", "--motif", "chi"]) == 0
+    hits = capsys.readouterr().out.splitlines()[1:]
+    assert [hit.split("\t")[0] for hit in hits] == ["motif-1", "motif-1"]
+
+
 def test_no_hits_leave_a_header(scan):
     assert scan("--motif", "POLYT") == [
         ["motif", "sequence", "start", "end", "strand", "score", "pvalue", "match"]
