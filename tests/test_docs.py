@@ -13,7 +13,7 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^( *)```(python|sh)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 # These install, test or measure the project, and would start this very test again.
-SETUP = r"pip install|git clone|pytest|python -m (pytest|benchmarks)|(bash )?\.?ci/"
+SETUP = r"python3 -m venv|\. \.venv/|pip install|pytest|python -m benchmarks|\.?ci/"
 NOT_RUN = re.compile(rf"(^|(?<=&& ))({SETUP})[^&\n]*", re.MULTILINE)
 
 
