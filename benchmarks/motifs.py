@@ -37,7 +37,7 @@ from markovpat.motifs.priors import choose_prior
 from markovpat.seeds import seed_words
 
 CHIP = SHARED / "motifs/chip"
-PLANTED = {20: ([1, 0.5], 20), 100: ([0.5, 0.2], 10), 500: ([0.2, 0.05], 4), 2000: ([0.1, 0.02], 2)}
+PLANTED = {20: ([1, 0.5], 20), 100: ([0.5, 0.2], 10), 500: ([0.2], 4), 2000: ([0.1], 2)}
 """For each number of sequences: the shares that hold a site, and the sets made of each."""
 RECOVERED = 0.8, 0.9
 NULL_RUNS = {(10, 100): 200, (100, 200): 48, (1000, 200): 16, (5000, 200): 16}

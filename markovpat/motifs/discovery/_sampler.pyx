@@ -85,7 +85,7 @@ cdef class Sampler:
         """
         cdef Py_ssize_t sweeps = 0, best_sweep = 0
         cdef int first_width = self.profile.width, best_width = first_width
-        cdef double best = -INFINITY
+        cdef double merit, best = -INFINITY
         with nogil:
             while sweeps < trace.shape[0] and sweeps - best_sweep <= patience:
                 if sweeps % SWEEPS_PER_MOVE == 0:
@@ -94,8 +94,10 @@ cdef class Sampler:
                 if sweeps % SWEEPS_PER_MOVE == 1:
                     self._shift()
                 trace[sweeps] = self._log_ratio()
-                if trace[sweeps] > best:
-                    best, best_sweep, best_width = trace[sweeps], sweeps, self.profile.width
+                # Without a motif the likeliest state has no sites, which is no guess at one.
+                merit = trace[sweeps] if self.filled > 1 else -1e300
+                if merit > best:
+                    best, best_sweep, best_width = merit, sweeps, self.profile.width
                     self._keep(self.positions, self.reverse, self.best_positions, self.best_reverse)
                 sweeps += 1
             self._keep(self.best_positions, self.best_reverse, self.positions, self.reverse)

@@ -60,6 +60,11 @@ class Candidate(NamedTuple):
         """The expected number of sites behind the counts."""
         return float(self.counts[0].sum())
 
+    @property
+    def has_faded(self) -> bool:
+        """Whether too few sites are left to make a motif."""
+        return self.site_count < 1.5
+
     def frequencies(self) -> Floats:
         """The share of each letter in each column, which is never quite 0."""
         counts = (self.counts + self.counts[::-1, ::-1] if self.tied else self.counts) + 1e-9

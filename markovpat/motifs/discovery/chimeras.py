@@ -30,8 +30,7 @@ def larger_part(
     positions, reverse = (column[sites.chances > 0.5][:_MAX_SITES] for column in sites[:2])
     if candidate.tied or not settings.alphabet.complementable or not len(positions):
         return None
-    words = space.letters[positions[:, None] + np.arange(candidate.width)]
-    letters = np.eye(4)[np.where(reverse[:, None], 3 - words[:, ::-1], words)]
+    letters = np.eye(4)[space.site_letters(positions, reverse, candidate.width)]
     whole = letters.sum(axis=0)
     # One split for each column: the sites that have its commonest letter, and the others.
     members = letters[:, np.arange(candidate.width), whole.argmax(axis=1)]

@@ -161,7 +161,7 @@ def _finished(
         settings.alphabet,
         name=name,
         site_count=len(positions),
-        log10_evalue=finding.log_evalue / math.log(10),
+        log10_evalue=float(finding.log_evalue / math.log(10)),
         palindromic=candidate.tied,
         trace=np.array(candidate.trace),
         background=background,

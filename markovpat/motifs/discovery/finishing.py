@@ -38,6 +38,9 @@ def finish(candidate: Candidate, text: Text, settings: Settings) -> tuple[Candid
     count = max(np.count_nonzero(chances > 0.5), round(chances.sum() / 2), 2)
     likeliest = np.argsort(-chances, kind="stable")[:count]
     kept = likeliest[np.argsort(positions[likeliest])]
+    if final.has_faded:
+        words = reported.site_letters(positions[kept], reverse[kept], final.width)
+        final = final._replace(counts=np.eye(len(settings.alphabet))[words].sum(axis=0))
     return final, Sites(positions[kept], reverse[kept] & (not final.tied), chances[kept])
 
 

@@ -151,7 +151,7 @@ def _rank(candidate: Candidate) -> tuple[bool, float]:
     laws = candidate.frequencies()
     bonus = SITES_BONUS * math.log1p(candidate.site_count)
     entropy = -(laws * np.log(laws)).sum() / candidate.width
-    return candidate.site_count < 1.5, VAGUENESS_COST * entropy - bonus - candidate.evidence
+    return candidate.has_faded, VAGUENESS_COST * entropy - bonus - candidate.evidence
 
 
 def _run_chains(
@@ -176,5 +176,7 @@ def _run_final(climber: Climber, start: Candidate, sweeps: int, stream: Integers
     if other.tied and gain < -30 - 0.5 * best.evidence:  # No chain could make up for such a loss.
         return best
     other = climber.maximise(climber.advance(other, sweeps // 2, stream), EM_STEPS, reframes=True)
+    if best.has_faded or other.has_faded:
+        return min(best, other, key=_rank)
     free, tied = (other, best) if best.tied else (best, other)
     return tied if accepts_tying(free, tied, climber.settings) else free

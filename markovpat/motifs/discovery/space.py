@@ -14,7 +14,7 @@ from markovpat.sequences.alphabet import BREAK
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from markovpat.arrays import Integers
+    from markovpat.arrays import Flags, Integers
     from markovpat.markov.model import MarkovModel
     from markovpat.sequences.collection import Sequences
 
@@ -63,6 +63,11 @@ class SearchSpace(NamedTuple):
     def codes(self) -> NDArray[np.uint8]:
         """The letters, with BREAK at each break and masked letter."""
         return self.letters | (self.room == 0) * np.uint8(BREAK)
+
+    def site_letters(self, positions: Integers, reverse: Flags, width: int) -> Integers:
+        """The codes of some sites, each read along its motif."""
+        words = self.letters[positions[:, None] + np.arange(width)]
+        return np.where(reverse[:, None], 3 - words[:, ::-1], words)
 
     def restricted(self, codes: NDArray[np.uint8]) -> SearchSpace:
         """The space with no room wherever ``codes`` has a break."""

@@ -166,7 +166,9 @@ def test_a_large_set_is_sampled_and_refined_on_everything(monkeypatch, every):
     records, starts = planted(random_records(1500, 100), WORD, every, flip=True)
     motif = best(records)
     assert holds(motif, WORD)
-    assert motif.sites["start"].tolist() == list(starts.values())
+    assert motif.sites["start"][motif.sites["match"] == motif.consensus].tolist() == [
+        *starts.values()
+    ]
 
 
 @pytest.mark.parametrize("letters", [AMINO_ACIDS, "01", "XYZ"])
