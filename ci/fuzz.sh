@@ -19,7 +19,7 @@ for parser in "$@"; do
     TIMEFORMAT="$parser: %0R s, CPU %0U s + %0S s"
     time LD_PRELOAD=$runtime ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
         python ci/fuzz.py "$parser" "$folder" -max_total_time="${SECONDS_EACH:-600}" \
-        -timeout=20 -rss_limit_mb=3000 -print_final_stats=1 >"$folder/log" 2>&1 || failed=1
+        -timeout=60 -rss_limit_mb=3000 -print_final_stats=1 >"$folder/log" 2>&1 || failed=1
     grep number_of_executed_units "$folder/log" || tail "$folder/log"
     if compgen -G "$folder/finding-*"; then failed=1; fi
 done

@@ -18,9 +18,13 @@ find markovpat -name '*.abi3.so' | while read -r module; do
     mv "$module" "${module%.abi3.so}.pyd"
 done
 # pip judges markers by the host, so it misses the two packages that only Windows needs.
-requirements run plot bio test | pip install --quiet --requirement /dev/stdin colorama tzdata \
+# polars does not load under Wine 8.
+requirements run plot bio test | grep -v polars |
+    pip install --quiet --requirement /dev/stdin colorama tzdata \
     --target "$root/Lib/site-packages" --python-version 3.11 --only-binary :all: --platform win_amd64
 
 # NumPy needs Microsoft's C library, which comes with this Python, in place of Wine's.
 export WINEPREFIX=$work/wine WINEDEBUG=-all WINEDLLOVERRIDES="ucrtbase=n,b"
-PYTHONPATH="Z:$work/source" wine "$root/python.exe" -m pytest "$@" 2>&1 </dev/null | cat
+export PYTHONPATH="Z:$work/source"
+# Under pytest's default capture, a spawned interpreter hangs in Wine as it starts.
+wine "$root/python.exe" -m pytest --capture=sys "$@" 2>&1 </dev/null | cat

@@ -6,7 +6,6 @@ import os
 import threading
 from contextlib import suppress
 
-import dnaio
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -36,7 +35,7 @@ def fastq(texts, quality="@+>I#"):
 @given(records, sizes, st.sampled_from([fasta, fastq]), st.sampled_from([b"\n", b"\r\n", b"\r"]))
 def test_records_match_dnaio_at_any_chunk_size(texts, size, write, newline):
     text = write(texts)
-    with dnaio.open(io.BytesIO(text)) as file:
+    with pytest.importorskip("dnaio").open(io.BytesIO(text)) as file:
         expected = [(record.id, record.sequence) for record in file]
     long_title = text.replace(b" ", b" " * 2**18, 1)  # The first chunk is always large.
     with piece_size(size):
@@ -45,7 +44,7 @@ def test_records_match_dnaio_at_any_chunk_size(texts, size, write, newline):
 
 
 def test_a_genome_matches_dnaio(examples, ecoli):
-    with dnaio.open(examples / "ecoli-k12.fa.gz") as file:
+    with pytest.importorskip("dnaio").open(examples / "ecoli-k12.fa.gz") as file:
         (record,) = file
     assert (list(ecoli.names), ecoli[0]) == ([record.id], record.sequence)
 
