@@ -91,17 +91,30 @@ class Refitter:
         generator = np.random.default_rng(seed_sequence(self._seed, self._model.order, replicate))
         if self._walker is not None:
             return self._walker.count(self._windows, generator)
-        return _gaussian_counts(self._model.chain, self._windows, generator)
+        counts = _gaussian_counts(self._model.chain, self._windows, generator)
+        return self._balanced(counts) if self._model.strands == "both" else counts
+
+    def _balanced(self, counts: Floats) -> Floats:
+        """Counts whose contexts are left as often as they are entered, as in a real sequence.
+
+        A fit to one strand ignores each context's total. Pooling two strands does not, since it
+        adds up counts from different contexts.
+        """
+        frequencies = self._fitted(counts, "forward", 0).chain.frequencies
+        return np.maximum(np.rint(float(self._windows) * frequencies), 1) * (counts > 0)
 
     def model(self, replicate: int) -> MarkovModel:
         """The model fitted to a replicate."""
+        return self._fitted(self.counts(replicate), self._model.strands, self._model.pseudocount)
+
+    def _fitted(self, counts: Floats, strands: str, pseudocount: float) -> MarkovModel:
         model = self._model
-        by_phase = self.counts(replicate).astype(np.int64).reshape(model.period, -1)
+        by_phase = counts.astype(np.int64).reshape(model.period, -1)
         # States have the phase of a word's last letter, and word counts that of its first.
         forward = np.roll(by_phase, -model.order, axis=0) if model.period > 1 else by_phase[0]
         stretches = Stretches.single(int(forward.sum()) + model.order)
-        counts = WordCounts(model.alphabet, model.order + 1, forward, stretches, model.strands)
-        return model.from_counts(counts, model.pseudocount)
+        words = WordCounts(model.alphabet, model.order + 1, forward, stretches, strands)
+        return model.from_counts(words, pseudocount)
 
     def run(
         self,
@@ -145,9 +158,9 @@ def _gaussian_counts(chain: Chain, windows: int, generator: np.random.Generator)
     """Counts that give the estimated model its right law, without the covariance matrix C.
 
     Given how often each context is visited, the letters that follow are independent multinomial
-    draws, and the estimate depends on nothing else. So are independent counts whose variance is
-    their mean, given their row's total. C's correlations arise from the flow of these errors
-    between contexts, which fitting restores when it finds the stationary law.
+    draws, and one strand's estimate depends on nothing else. So are independent counts whose
+    variance is their mean, given their row's total. C's correlations arise from the flow of these
+    errors between contexts, which fitting restores when it finds the stationary law.
     """
     means = float(windows) * chain.frequencies
     counts = np.rint(means + np.sqrt(means) * generator.standard_normal(means.shape))

@@ -85,6 +85,14 @@ def test_refitted_codon_models_stay_in_phase(sampler):
     np.testing.assert_allclose(refit.transitions, model.transitions, atol=0.015)
 
 
+def test_gaussian_counts_pooled_over_both_strands_give_sigma(ecoli):
+    model = mp.MarkovModel.fit(ecoli, 2, strands="both")
+    options = {"observed": 900, "sequence_length": 10**6, "strands": "both", "method": "binomial"}
+    scores = mp.simulate_scores(model, "GATTACA", replicates=1500, sampler="gaussian", **options)
+    sigma = mp.pattern_statistic(model, "GATTACA", **options).sigma
+    assert scores.std() == pytest.approx(sigma, rel=0.05)
+
+
 def test_bad_requests_are_refused():
     never = mp.MarkovModel([[0, 1], [0.5, 0.5]], alphabet="ab")
     with pytest.raises(mp.DataError, match="impossible"):
