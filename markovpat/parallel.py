@@ -51,6 +51,11 @@ def thread_count(threads: int | None = None) -> int:
     return int(min(cpus or 1, _container_cpus()))
 
 
+def blocks_of(rows: int, size: int) -> list[slice]:
+    """Consecutive slices that cover the rows; one empty slice if there are none."""
+    return [slice(start, min(start + size, rows)) for start in range(0, max(rows, 1), size)]
+
+
 def map_in_order(
     function: Callable[[Task], Result],
     tasks: Iterable[Task],

@@ -8,7 +8,7 @@ from markovpat.cli import common, model_options
 from markovpat.cli.paths import InputPath
 from markovpat.cli.ranked import emit_ranked
 from markovpat.significance.comparison import rank_comparison
-from markovpat.significance.word_survey import WordRequest
+from markovpat.significance.word_request import WordRequest
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -23,7 +23,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    request = WordRequest(arguments.length, **model_options.counting_options(arguments))
+    request = WordRequest.from_options(
+        model_options.counting_options(arguments) | {"length": arguments.length}
+    )
     first = common.open_sequences(arguments, [arguments.first])
     second = common.open_sequences(arguments, [arguments.second])
     table = rank_comparison(first, second, request, arguments.top, arguments.direction)

@@ -17,11 +17,11 @@ from markovpat.cli.reporting import add_report_argument, emit_report
 from markovpat.errors import UsageError
 from markovpat.files import open_output
 from markovpat.sequences.collection import Sequences, as_sequences
+from markovpat.significance.null import alphabet_to_expect
 from markovpat.significance.pattern_table import pattern_table
 from markovpat.significance.patterns.counting import Mode, Search
 from markovpat.significance.patterns.lists import named_patterns
 from markovpat.significance.patterns.request import Request
-from markovpat.significance.word_survey import alphabet_to_expect as alphabet_to_expect
 from markovpat.table import Labels
 
 

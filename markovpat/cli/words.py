@@ -9,7 +9,7 @@ from markovpat.cli import common, model_options
 from markovpat.cli.ranges import integer_range
 from markovpat.cli.ranked import emit_ranked
 from markovpat.cli.reporting import add_report_argument, emit_with_report
-from markovpat.significance.word_survey import WordRequest
+from markovpat.significance.word_request import WordRequest
 from markovpat.significance.word_table import rank_words
 
 
@@ -31,13 +31,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    options = model_options.model_options(arguments)
-    method = options.pop("method")
-    request = WordRequest(
-        arguments.length, min_count=arguments.min_count, spacing=arguments.spacing, **options
-    )
+    own = {name: getattr(arguments, name) for name in ("length", "min_count", "spacing")}
+    request = WordRequest.from_options(model_options.model_options(arguments) | own)
     sequences = common.open_sequences(arguments)
-    tables = rank_words(sequences, request, method, arguments.top, arguments.direction)
+    tables = rank_words(sequences, request, arguments.method, arguments.top, arguments.direction)
     first = next(tables)
     model_options.note_model(first.settings)
     if arguments.report is None:

@@ -102,7 +102,7 @@ class MarkovModel:
         alphabet, mask_lowercase, threads, progress, executor
             As in `count_words`.
         """
-        pseudocount = _checked_pseudocount(pseudocount)
+        pseudocount = check_pseudocount(pseudocount)
         source = sources.start(sequences, alphabet, mask_lowercase)
         counts = count_words(
             source,
@@ -119,7 +119,7 @@ class MarkovModel:
     @classmethod
     def from_counts(cls, counts: WordCounts, pseudocount: float = 0) -> Self:
         """Fit a model of order ``counts.length - 1`` to the overlapping counts of words."""
-        pseudocount, counts = _checked_pseudocount(pseudocount), counts.shorter(counts.length)
+        pseudocount, counts = check_pseudocount(pseudocount), counts.shorter(counts.length)
         cls._check_training(counts)
         return cls._fitted(counts, pseudocount, transition_counts(counts) + pseudocount)
 
@@ -272,7 +272,8 @@ def default_order(letters: float, alphabet: Alphabet, length: int, period: int =
     return 0
 
 
-def _checked_pseudocount(pseudocount: Any) -> float:
+def check_pseudocount(pseudocount: Any) -> float:
+    """Return the pseudocount as a float, refusing what is not a number in range."""
     is_number = isinstance(pseudocount, int | float | np.integer | np.floating)
     if not (is_number and 0 <= pseudocount <= MAX_PSEUDOCOUNT):
         raise UsageError(

@@ -36,7 +36,8 @@ class WindowTally:
         for batch in whole.split(self._span, _PARTS):
             windows = batch.windows(self._span)
             indices = np.empty(windows.sum(), dtype=np.uint64)
-            _separate.list_windows(*batch.stretches, *self._shape, indices)
+            codes, starts, ends = batch.stretches
+            _separate.list_windows(codes, starts, ends, *self._shape, indices)
             if self._counting == "overlapping":
                 _separate.add_indices(indices, self.counts)
                 continue

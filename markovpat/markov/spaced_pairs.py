@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,18 @@ from markovpat.sequences.collection import as_sequences
 from markovpat.sequences.sources import SequenceSource
 
 MAX_SPACING = 1000
+
+
+def as_spacings(spacing: int | Iterable[int]) -> list[int]:
+    """The spacings that one number, a tuple of the lowest and highest, or a list stands for."""
+    if isinstance(spacing, tuple) and len(spacing) == 2:
+        low, high = map(_check_spacing, spacing)
+        spacing = range(low, high + 1)
+    if not isinstance(spacing, Iterable) or isinstance(spacing, str):
+        return [_check_spacing(spacing)]
+    if spacings := sorted(set(map(_check_spacing, spacing))):
+        return spacings
+    raise UsageError(f"spacing must hold a number, from the lowest up, got {spacing!r}")
 
 
 def count_spaced_pairs(
@@ -48,7 +61,8 @@ def count_spaced_pairs(
     check_choice("counting", counting, COUNTINGS)
     source = sources.start(as_sequences(sequences) if circular else sequences)
     check_strands(strands, source.alphabet)
-    words = _count_of_words(source.alphabet, length, len(spacings))
+    check_pairs(source.alphabet, length, len(spacings))
+    words = len(source.alphabet) ** length
     counts = np.zeros((len(spacings), words * words), dtype=np.int64)
     tallies = [
         WindowTally(len(source.alphabet), length, length + spacing, strands, counting, row)
@@ -78,13 +92,16 @@ def _count_pass(
             pass
 
 
-def _check_spacing(spacing: int) -> int:
+def _check_spacing(spacing: Any) -> int:
     if check_integer("spacing", spacing) > MAX_SPACING:
-        raise LimitError(f"a spacing of {spacing} is past the limit of {MAX_SPACING:,}")
+        raise LimitError(
+            f"a spacing of {spacing} is past the limit of {MAX_SPACING:,} (MAX_SPACING)"
+        )
     return int(spacing)
 
 
-def _count_of_words(alphabet: Alphabet, length: int, spacings: int) -> int:
+def check_pairs(alphabet: Alphabet, length: int, spacings: int) -> None:
+    """Refuse more pairs than can have a count each."""
     if not spacings:
         raise UsageError("no spacing was given")
     if length > 12 or spacings * len(alphabet) ** (2 * length) > MAX_WORDS:
@@ -92,4 +109,3 @@ def _count_of_words(alphabet: Alphabet, length: int, spacings: int) -> int:
             f"pairs of {length}-letter words at {spacings} spacings are past the limit of "
             f"{MAX_WORDS:,} counts; use shorter words or fewer spacings"
         )
-    return int(len(alphabet) ** length)

@@ -11,16 +11,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from markovpat.arrays import Floats, Integers
+from markovpat.arrays import Floats, Integers, quotient, share
 from markovpat.errors import LimitError
 from markovpat.markov.counting import max_length
 from markovpat.sequences import sources
 from markovpat.significance.family_scores import FamilyScorer
 from markovpat.significance.ranked_table import RankedTable
 from markovpat.significance.ranking import check_selection, log10_pvalues
-from markovpat.significance.scoring import Moments, quotient
+from markovpat.significance.scoring import Moments
 from markovpat.significance.tails import Scores, binomial_scores
-from markovpat.significance.word_survey import Survey, WordRequest
+from markovpat.significance.word_request import WordRequest
+from markovpat.significance.word_survey import Survey, lower_order, survey_words
 from markovpat.table import Log10, Table
 
 if TYPE_CHECKING:
@@ -80,14 +81,14 @@ def rank_comparison(
     """The comparison, ready to be computed in blocks."""
     check_selection(top, direction)
     source = sources.start(first, request.alphabet, request.mask_lowercase)
-    if request.checked().length > (limit := max_length(source.alphabet)):
+    if request.length > (limit := max_length(source.alphabet)):
         raise LimitError(f"length {request.length} is past the limit of {limit} for a comparison")
-    (one,) = request._replace(mask_lowercase=False).surveys(source)
-    (other,) = request._replace(alphabet=source.alphabet).surveys(second)
+    (one,) = survey_words(source, request._replace(mask_lowercase=False))
+    (other,) = survey_words(second, request._replace(alphabet=source.alphabet))
     order = min(survey.family.null.model.order for survey in (one, other))
-    one, other = (request.lowered(survey, order) for survey in (one, other))
+    one, other = (lower_order(survey, request, order) for survey in (one, other))
     smaller = min(one, other, key=lambda survey: survey.family.scope.stretches.letters)
-    scorer = _ComparisonScorer(one, other, request.settings(smaller))
+    scorer = _ComparisonScorer(one, other, request.settings(smaller.family.null, source.alphabet))
     return RankedTable(scorer, top, direction, request.threads, request.progress)
 
 
@@ -138,7 +139,7 @@ class _Split:
     def z_scores(self) -> Floats:
         variance = self.dispersion(True) * self.total * self.share * (1 - self.share)
         surplus = self.first.observed - self.total * self.share
-        return np.divide(surplus, np.sqrt(variance), out=np.zeros_like(surplus), where=variance > 0)
+        return share(surplus, np.sqrt(variance))
 
 
 class _ComparisonScorer:

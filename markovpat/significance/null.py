@@ -12,6 +12,7 @@ from markovpat.arrays import Floats
 from markovpat.errors import UsageError, check_choice, check_integer
 from markovpat.markov.model import MarkovModel, check_order, default_order, parameter_count
 from markovpat.markov.word_counts import WordCounts, reverse_complements
+from markovpat.sequences.alphabet import Alphabet
 
 Counter = Callable[[int], WordCounts]
 """Gives the overlapping counts of some sequences at any length, on the strands and phases meant."""
@@ -159,6 +160,11 @@ def model_period(model: MarkovModel | None, codon: bool, phase: int | None) -> i
     if period == 1 and (codon or phase is not None):
         raise UsageError("counts by phase need a codon model: ask for codon, or give such a model")
     return period
+
+
+def alphabet_to_expect(model: MarkovModel | None) -> Alphabet | None:
+    """A model's alphabet, unless it is DNA or RNA: the two read alike but are printed apart."""
+    return None if model is None or model.alphabet.complementable else model.alphabet
 
 
 def model_type(period: int) -> type[MarkovModel]:

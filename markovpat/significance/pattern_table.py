@@ -13,7 +13,7 @@ from markovpat.markov.model import MarkovModel
 from markovpat.parallel import Progress, map_in_order
 from markovpat.sequences.collection import as_sequences
 from markovpat.sequences.sources import SequenceSource
-from markovpat.significance.null import Null, check_model_options, model_period
+from markovpat.significance.null import Null, alphabet_to_expect, check_model_options, model_period
 from markovpat.significance.patterns.columns import Job, Scoring, plan_jobs
 from markovpat.significance.patterns.counting import Mode, Search
 from markovpat.significance.patterns.layout import Layout
@@ -22,7 +22,6 @@ from markovpat.significance.patterns.nulls import ModelChoice, word_counter
 from markovpat.significance.patterns.request import Request
 from markovpat.significance.ranking import log10_qvalues
 from markovpat.significance.tails import METHODS
-from markovpat.significance.word_survey import alphabet_to_expect as alphabet_to_expect
 from markovpat.table import Column, Labels, Log10, Row, Table
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from markovpat.arrays import Floats, Integers
-from markovpat.parallel import map_in_order, with_progress
-from markovpat.significance.ranking import Ranking, blocks_of, rank_keys
+from markovpat.parallel import blocks_of, map_in_order, with_progress
+from markovpat.significance.ranking import Ranking, rank_keys
 from markovpat.table import Table
 
 if TYPE_CHECKING:

@@ -10,12 +10,12 @@ import numpy as np
 
 from markovpat.arrays import Floats, Integers
 from markovpat.errors import LimitError, check_choice, check_integer
-from markovpat.parallel import map_in_order, with_progress
+from markovpat.parallel import blocks_of, map_in_order, with_progress
 from markovpat.significance import _ranking
 from markovpat.sorting import sort_in_place
 
 if TYPE_CHECKING:
-    from markovpat.parallel import Progress
+    from markovpat.parallel import Progress, blocks_of
 
 DIRECTIONS = ("over", "under", "both")
 MAX_ROWS = 2**32
@@ -75,11 +75,6 @@ def check_selection(top: int | None, direction: str) -> None:
     check_choice("direction", direction, DIRECTIONS)
     if top is not None:
         check_integer("top", top, 1)
-
-
-def blocks_of(rows: int, size: int) -> list[slice]:
-    """Consecutive slices that cover the rows; one empty slice if there are none."""
-    return [slice(start, min(start + size, rows)) for start in range(0, max(rows, 1), size)]
 
 
 def rank_keys(

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from markovpat.arrays import Flags, Floats, Integers
+from markovpat.arrays import Flags, Floats, Integers, quotient
 from markovpat.significance.ranking import log10_pvalues, log10_qvalues
 from markovpat.significance.tails import (
     Clumps,
@@ -85,9 +85,8 @@ def adjusted_scores(
     if exact is not None:
         plug_in = _matched(observed, moments)
         usable = np.isfinite(exact) & (np.abs(plug_in) > 0) & np.isfinite(plug_in)
-        if (
-            smoothed is not None
-        ):  # A correction under one model says nothing of another far from it.
+        if smoothed is not None:
+            # A correction under one model says nothing of another far from it.
             usable &= np.isclose(smoothed.variance, moments.variance, rtol=0.05)
         adjusted *= np.abs(np.divide(exact, plug_in, out=np.ones_like(exact), where=usable))
     return adjusted
@@ -162,11 +161,3 @@ def statistic_columns(
         "pvalue": Log10(log10_pvalues(adjusted)),
         "qvalue": Log10(log10_qvalues(adjusted) if qvalues is None else qvalues),
     }
-
-
-def quotient(top: Floats | Integers, bottom: Floats, undefined: float) -> Floats:
-    """top / bottom, with ``undefined`` for 0 / 0."""
-    if bottom.all():
-        return top / bottom
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return np.where((top == 0) & (bottom == 0), undefined, top / bottom)

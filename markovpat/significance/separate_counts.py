@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from markovpat.arrays import Floats, Integers
+from markovpat.arrays import Floats, Integers, share
 from markovpat.significance import _presence
 from markovpat.significance.scoring import Moments
 from markovpat.significance.tails import Scores
@@ -51,7 +51,7 @@ class Presence:
     def moments(self, separate: Moments) -> Moments:
         """The moments, from those of the non-overlapping count."""
         expected, variance, slope = self._sums(separate)
-        growth = np.divide(slope, expected, out=np.zeros_like(slope), where=expected > 0)
+        growth = share(slope, expected)
         return Moments(expected, variance, separate.estimation * growth**2, None, self.records)
 
     def scores(self, observed: Integers, separate: Moments) -> tuple[Floats, Floats]:
@@ -75,8 +75,5 @@ class Presence:
 
     def _rates(self, separate: Moments) -> Floats:
         """-log P(no match) for each window: the mean, corrected by the second cumulant."""
-        total = separate.expected + separate.variance
-        rates = np.divide(
-            2 * separate.expected**2, total, out=np.zeros_like(total), where=total > 0
-        )
+        rates = share(2 * separate.expected**2, separate.expected + separate.variance)
         return rates / self._windows

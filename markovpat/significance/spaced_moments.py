@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovpat.arrays import Floats, Integers
+from markovpat.arrays import Floats, Integers, share
 from markovpat.markov.chain import Chain
 from markovpat.sequences.stretches import Stretches
 from markovpat.significance.null import Null
@@ -58,7 +58,7 @@ class SpacedMoments:
         )
         self._cumulative = np.cumsum([self._windows, spans * self._windows], axis=1)
         start_gradients = chain.stationary_gradient(np.eye(chain.states))
-        self._start_gradients = _shares(start_gradients, chain.stationary[:, None, None])
+        self._start_gradients = share(start_gradients, chain.stationary[:, None, None])
 
     def windows(self, pairs: Pairs) -> Floats:
         """The places where each pair could start."""
@@ -87,7 +87,7 @@ class SpacedMoments:
             before = self._link(pairs.first, later.first, shift) * self._link(
                 later.first, pairs.second, np.maximum(offset - shift, 0)
             )
-            interleaved = _shares(before * self._link(pairs.second, later.second, shift), own)
+            interleaved = share(before * self._link(pairs.second, later.second, shift), own)
             following = self._link(pairs.second, later.first, np.maximum(shift - offset, 0))
             both = np.where(shift < offset, interleaved, following * later_own)
             excess = wanted * self._windows[span + shift] * (both - chance)
@@ -97,7 +97,7 @@ class SpacedMoments:
         room, moment = self._cumulative[:, 2 * span - 1] - self._cumulative[:, span]
         overlaps += chance * room
         reach += chance * (moment - span * room)
-        return Covariances(*_shares(sums, self.windows(pairs)))
+        return Covariances(*share(sums, self.windows(pairs)))
 
     def _dependent_shifts(self, offset: Integers) -> Iterator[tuple[Integers, Floats]]:
         """The shifts at which a word of one pair is near a word of the other, each once."""
@@ -147,7 +147,7 @@ class SpacedMoments:
         bridges = []
         for step in range(chain.order + most + 1):
             if step >= chain.order:
-                bridges.append(_shares(uses, reached[:, None]).transpose(0, 2, 1))
+                bridges.append(share(uses, reached[:, None]).transpose(0, 2, 1))
             uses = chain.forward(uses)
             flows = reached[:, :, None] * chain.transitions
             uses[states[:, None], moves, chain.successors.ravel()] += flows.reshape(
@@ -155,8 +155,3 @@ class SpacedMoments:
             )
             reached = chain.forward(reached)
         return np.reshape(bridges, (-1, chain.states, chain.states, *chain.transitions.shape))
-
-
-def _shares(parts: Floats, totals: Floats) -> Floats:
-    """parts / totals, and 0 where a total is 0."""
-    return parts / np.where(totals > 0, totals, np.inf)

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from itertools import islice
+from collections.abc import Sequence
+from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from markovpat.arrays import Floats, Integers
-from markovpat.errors import LimitError, UsageError, check_integer
-from markovpat.markov.spaced_pairs import MAX_SPACING, count_spaced_pairs
+from markovpat.arrays import Floats, Integers, share
+from markovpat.errors import LimitError
+from markovpat.markov.spaced_pairs import check_pairs, count_spaced_pairs
 from markovpat.markov.word_counts import reverse_complements
 from markovpat.significance.families import Family, Scope
 from markovpat.significance.null import Null
@@ -34,20 +34,6 @@ _CLOSED_FORM_STATES = 64
 _RENEWAL_WORDS = 20
 
 
-def as_spacings(spacing: int | Iterable[int]) -> list[int]:
-    """The spacings that one number, a tuple of the lowest and highest, or a list stands for."""
-    if isinstance(spacing, tuple) and len(spacing) == 2:
-        low, high = (check_integer("spacing", end) for end in spacing)
-        spacing = range(low, high + 1)
-    listed = spacing if isinstance(spacing, Iterable) else [spacing]
-    spacings = sorted({check_integer("spacing", each) for each in islice(listed, MAX_SPACING + 2)})
-    if not spacings:
-        raise UsageError(f"spacing must hold a number, from the lowest up, got {spacing!r}")
-    if spacings[-1] > MAX_SPACING:
-        raise LimitError(f"a spacing is at most {MAX_SPACING:,} (MAX_SPACING)")
-    return spacings
-
-
 class SpacedPairs(Family):
     """A member is ``(spacing's position * words + first) * words + second``."""
 
@@ -64,6 +50,7 @@ class SpacedPairs(Family):
                 f"each half of a spaced pair is one of at most {MAX_PAIRED_WORDS:,} words "
                 f"(MAX_PAIRED_WORDS), but length {length} gives {self._words:,}"
             )
+        check_pairs(scope.alphabet, length, len(spacings))
         self.has_closed_form = (
             chain.order <= length
             and chain.states <= _CLOSED_FORM_STATES
@@ -103,18 +90,17 @@ class SpacedPairs(Family):
         counted = self._with_mirror(pairs, self.scope.strands == "both")
         chances = [moments.probability(kind) * weight for kind, weight in counted]
         probability = np.sum(chances, axis=0)
-        shares = [chance / np.where(probability > 0, probability, 1) for chance in chances]
-        gradient = np.sum(
-            [
-                share[:, None, None] * moments.gradient(kind)
-                for (kind, _), share in zip(counted, shares, strict=True)
-            ],
-            axis=0,
+        weighted = [
+            (kind, share(chance, probability))
+            for (kind, _), chance in zip(counted, chances, strict=True)
+        ]
+        gradient = reduce(
+            np.add, (part[:, None, None] * moments.gradient(kind) for kind, part in weighted)
         )
         surplus, overlap, reach = np.sum(
             [
-                share * weight * np.array(moments.covariances(kind, later))
-                for (kind, _), share in zip(counted, shares, strict=True)
+                part * weight * np.array(moments.covariances(kind, later))
+                for kind, part in weighted
                 for later, weight in counted
             ],
             axis=0,
@@ -124,8 +110,7 @@ class SpacedPairs(Family):
             surplus - probability / 2 if overlaps == Overlaps.NET else overlap, 0
         )
         # An overlap at a short shift adds only a few letters, and one further on a whole pair.
-        mean_shift = reach / np.where(overlap > 0, overlap, 1)
-        clumps[3] = np.clip(mean_shift / self.length, 0, 1)
+        clumps[3] = np.clip(share(reach, overlap) / self.length, 0, 1)
         variance = expected * (1 - probability + 2 * surplus)
         return Moments(expected, variance, self.null.estimation_variance(gradient), clumps)
 

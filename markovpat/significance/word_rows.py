@@ -8,7 +8,7 @@ import numpy as np
 
 from markovpat.arrays import Integers
 from markovpat.markov.word_counts import WordCounts, reverse_complements
-from markovpat.significance.ranking import blocks_of
+from markovpat.parallel import blocks_of
 
 _BLOCK = 2**18
 

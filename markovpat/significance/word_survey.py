@@ -2,30 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from markovpat.errors import DataError, LimitError, UsageError, check_choice, check_integer
+from markovpat.errors import DataError
 from markovpat.markov.counting import count_words, max_length
-from markovpat.markov.model import MarkovModel, check_order
-from markovpat.markov.windows import COUNTINGS, check_strands
 from markovpat.markov.word_counts import WordCounts
+from markovpat.parallel import with_progress
 from markovpat.sequences import sources
-from markovpat.significance import null as nulls
 from markovpat.significance.families import Family, Scope, Words
-from markovpat.significance.word_moments import longest_word
+from markovpat.significance.null import Counter, Null, alphabet_to_expect, choose_null, fit_model
+from markovpat.significance.word_request import WordRequest
 from markovpat.significance.word_rows import ListedRows, Rows, possible_words, rows_of_counts
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor
-
-    from markovpat.parallel import Progress
     from markovpat.sequences.alphabet import Alphabet
     from markovpat.sequences.collection import Sequences
     from markovpat.sequences.sources import SequenceSource
-
-MAX_WORD_LENGTH = 31
 
 
 class Survey(NamedTuple):
@@ -36,215 +30,124 @@ class Survey(NamedTuple):
     record: str | None = None
 
 
-class WordRequest(NamedTuple):
-    """What to count and which model to use. `word_table` explains each option."""
-
-    length: int
-    order: int | None = None
-    model: MarkovModel | None = None
-    train: SequenceSource | None = None
-    pseudocount: float = 0
-    strands: str = "forward"
-    counting: str = "overlapping"
-    circular: bool = False
-    codon: bool = False
-    phase: int | None = None
-    per_record: bool = False
-    min_count: int | None = None
-    spacing: int | Iterable[int] | None = None
-    alphabet: str | Alphabet | None = None
-    mask_lowercase: bool = False
-    threads: int | None = None
-    progress: Progress | None = None
-    executor: Executor | None = None
-
-    @classmethod
-    def from_options(cls, options: Mapping[str, Any]) -> WordRequest:
-        """Pick a request's options from among a call's."""
-        return cls(**{name: options[name] for name in cls._fields if name in options})
-
-    def surveys(self, sequences: SequenceSource) -> Iterator[Survey]:
-        """One survey of all the sequences, or one of each record that has room for a word."""
-        request = self.checked()
-        alphabet = self.alphabet or alphabet_to_expect(self.model)
-        source = sources.start(sequences, alphabet, self.mask_lowercase)
-        request._check_against(source.alphabet)
-        if self.train is not None:
-            request = request._trained(self.train, source.alphabet)
-        if not self.per_record:
-            yield request._survey(source, source.alphabet)
-            return
-        loaded = _load(source)
-        records, lengths = loaded.record_stretches()
-        roomy = sorted(set(records[lengths >= self.length + self._period - 1].tolist()))
-        if not roomy:
-            raise _no_room(self.length)
-        for record in roomy:
-            survey = request._replace(progress=None)._survey(
-                loaded[record : record + 1], loaded.alphabet
-            )
-            yield survey._replace(record=loaded.names[record])
-
-    def lowered(self, survey: Survey, order: int) -> Survey:
-        """A self-fitted survey under a model of the same order or a lower one."""
-        training = survey.family.null.model.training
-        assert training is not None
-        null = self._replace(order=order)._null(training.shorter, survey.family.scope)
-        return survey._replace(family=survey.family.under(null))
-
-    def settings(self, survey: Survey) -> dict[str, Any]:
-        """What was really used, with the options that are not at their defaults."""
-        null, scope = survey.family.null, survey.family.scope
-        settings: dict[str, Any] = {"length": self.length, "alphabet": str(scope.alphabet)}
-        if self.per_record and self.model is None and self.train is None:
-            settings |= {"order": "of each record", "training": null.training}
-        else:
-            settings |= null.settings
-        settings |= {"strands": self.strands, "counting": self.counting}
-        for name in ("circular", "phase", "per_record", "min_count", "spacing", "mask_lowercase"):
-            if getattr(self, name) is not self._field_defaults[name]:
-                settings[name] = getattr(self, name)
-        return settings
-
-    @property
-    def _period(self) -> int:
-        return nulls.model_period(self.model, self.codon, self.phase)
-
-    @property
-    def _spacings(self) -> list[int]:
-        """Of a request that is checked, and for spaced pairs."""
-        return cast(list[int], self.spacing)
-
-    @property
-    def _shortest_span(self) -> int:
-        if self.spacing is None:
-            return self.length
-        return 2 * self.length + self._spacings[0]
-
-    @property
-    def _default_reach(self) -> int:
-        """The length that the default order follows. For spaced pairs it fits each half."""
-        return self.length if self.spacing is None else min(self.length + 1, 5)
-
-    def checked(self) -> WordRequest:
-        """Refuse what is wrong whatever the sequences hold."""
-        request = self._replace(length=check_integer("length", self.length, 1))
-        check_choice("counting", self.counting, COUNTINGS)
-        nulls.check_model_options(self.order, self.model, self.train is not None, self.pseudocount)
-        if self.min_count is not None:
-            check_integer("min_count", self.min_count)
-        if self._period > 1 and (self.spacing is not None or self.counting != "overlapping"):
-            raise UsageError(
-                "a word table under a codon model counts plain, overlapping words; "
-                "use pattern_table, or the patterns command, for other counts"
-            )
-        if self.spacing is not None:
-            from markovpat.significance.spaced_pairs import as_spacings
-
-            request = request._replace(spacing=as_spacings(self.spacing))
-        return request
-
-    def _check_against(self, alphabet: Alphabet) -> None:
-        check_strands(self.strands, alphabet)
-        if self.length > (limit := min(longest_word(len(alphabet)), MAX_WORD_LENGTH)):
-            raise LimitError(
-                f"length {self.length} is past the limit of {limit} for the alphabet {alphabet}; "
-                "score longer words as patterns"
-            )
-        if self.order is not None:
-            check_order(self.order, alphabet, self._period)
-        if self.model is None and self.train is None:
-            nulls.check_self_fitted_order(self.order or 0, self._shortest_span)
-        if self.length > max_length(alphabet) and (self.min_count == 0 or self.phase is not None):
-            raise LimitError(
-                f"past the limit of {max_length(alphabet)} letters, a table lists only words that "
-                "occur, and in all phases together"
-            )
-
-    def _count(self, source: SequenceSource, length: int, **options: Any) -> WordCounts:
-        return count_words(
-            source,
-            length,
-            strands=self.strands,
-            circular=self.circular,
-            period=self._period,
-            threads=self.threads,
-            progress=self.progress,
-            executor=self.executor,
-            **options,
-        )
-
-    def _trained(self, train: SequenceSource, alphabet: Alphabet) -> WordRequest:
-        """The request with a model in place of its training sequences, which are streamed once."""
-        reach = self._default_reach
-        longest = max(reach - 1, 1) if self.order is None else self.order + 1
-        counts = self._count(
-            train,
-            min(longest, max_length(alphabet)),
-            alphabet=alphabet,
-            mask_lowercase=self.mask_lowercase,
-        )
-        model = nulls.fit_model(counts.shorter, reach, self.order, self.pseudocount)
-        return self._replace(model=model, train=None, pseudocount=0)
-
-    def _survey(self, source: SequenceSource, alphabet: Alphabet) -> Survey:
-        is_dense = self.spacing is None and self.length <= max_length(alphabet)
-        order = self.order if self.model is None else self.model.order
-        if is_dense and self.counting != "presence" and (order or 0) < self.length:
-            counts = self._count(source, self.length, counting=self.counting)
-            scope = Scope(alphabet, counts.stretches, self.strands, self.counting, self.phase)
-            null = self._null(counts.shorter, scope)
-            rows = rows_of_counts(counts, self.phase, self.min_count or 0)
-            return Survey(rows, Words(null, self.length, scope))
-        return self._survey_loaded(_load(source), is_dense)
-
-    def _survey_loaded(self, loaded: Sequences, is_dense: bool) -> Survey:
-        """Survey in several passes: for records, spaced pairs, long words or a longer model."""
-        from markovpat.significance.patterns.layout import Layout
-
-        layout = Layout.of(loaded, self.circular)
-        records = layout.records if self.counting == "presence" else None
-        scope = Scope(
-            loaded.alphabet, layout.stretches, self.strands, self.counting, self.phase, records
-        )
-        null = self._null(partial(self._count, loaded), scope)
-        options: dict[str, Any] = {
-            name: getattr(self, name)
-            for name in ("strands", "counting", "circular", "threads", "progress")
-        }
-        if self.spacing is not None:
-            from markovpat.significance.spaced_pairs import SpacedPairs
-
-            pairs = SpacedPairs(null, self.length, scope, self._spacings, layout)
-            return Survey(pairs.count(loaded, self.min_count or 0, **options), pairs)
-        if is_dense:
-            counts = self._count(loaded, self.length, counting=self.counting)
-            rows = rows_of_counts(counts, self.phase, self.min_count or 0)
-        else:
-            from markovpat.markov.long_words import count_long_words
-
-            found = count_long_words(loaded, self.length, min_count=self.min_count or 1, **options)
-            rows = ListedRows(
-                *found, possible_words(len(loaded.alphabet), self.length, self.strands)
-            )
-        return Survey(rows, Words(null, self.length, scope))
-
-    def _null(self, count: nulls.Counter, scope: Scope) -> nulls.Null:
-        if not scope.stretches.windows(self._shortest_span):
-            raise _no_room(self._shortest_span)
-        return nulls.choose_null(
-            cache(count),
-            length=self._default_reach,
-            span=self._shortest_span,
-            order=self.order,
-            model=self.model,
-            pseudocount=self.pseudocount,
-        )
+def survey_words(sequences: SequenceSource, request: WordRequest) -> Iterator[Survey]:
+    """One survey of all the sequences, or one of each record that has room for a word."""
+    alphabet = request.alphabet or alphabet_to_expect(request.model)
+    source = sources.start(sequences, alphabet, request.mask_lowercase)
+    request.check_alphabet(source.alphabet)
+    if request.train is not None:
+        request = _trained(request, request.train, source.alphabet)
+    if request.per_record:
+        yield from _survey_records(request, source)
+    else:
+        yield _survey(request, source, source.alphabet)
 
 
-def alphabet_to_expect(model: MarkovModel | None) -> Alphabet | None:
-    """A model's alphabet, unless it is DNA or RNA: the two read alike but are printed apart."""
-    return None if model is None or model.alphabet.complementable else model.alphabet
+def lower_order(survey: Survey, request: WordRequest, order: int) -> Survey:
+    """A self-fitted survey under a model of the same order or a lower one."""
+    training = survey.family.null.model.training
+    assert training is not None
+    null = _null(request._replace(order=order), training.shorter, survey.family.scope)
+    return survey._replace(family=survey.family.under(null))
+
+
+def _trained(request: WordRequest, train: SequenceSource, alphabet: Alphabet) -> WordRequest:
+    """The request with a model in place of its training sequences, which are streamed once."""
+    length, order = request.modelled_length, request.order
+    longest = max(length - 1, 1) if order is None else order + 1
+    source = sources.start(train, alphabet, request.mask_lowercase)
+    counts = _count(request, source, min(longest, max_length(alphabet)))
+    model = fit_model(counts.shorter, length, order, request.pseudocount)
+    return request._replace(model=model, train=None, pseudocount=0)
+
+
+def _survey_records(request: WordRequest, source: SequenceSource) -> Iterator[Survey]:
+    loaded = _load(source)
+    records, lengths = loaded.record_stretches()
+    room = request.shortest_span + request.period - 1
+    roomy = sorted(set(records[lengths >= room].tolist()))
+    if not roomy:
+        raise _no_room(room)
+    quiet = request._replace(progress=None)
+    for record in with_progress(roomy, request.progress, "scoring records", len(roomy)):
+        survey = _survey(quiet, loaded[record : record + 1], loaded.alphabet)
+        yield survey._replace(record=loaded.names[record])
+
+
+def _survey(request: WordRequest, source: SequenceSource, alphabet: Alphabet) -> Survey:
+    if not _one_pass_suffices(request, alphabet):
+        return _survey_loaded(request, _load(source))
+    counts = _count(request, source, request.length, request.counting)
+    scope = Scope(alphabet, counts.stretches, request.strands, request.counting, request.phase)
+    words = Words(_null(request, counts.shorter, scope), request.length, scope)
+    return Survey(rows_of_counts(counts, request.phase, request.min_count or 0), words)
+
+
+def _one_pass_suffices(request: WordRequest, alphabet: Alphabet) -> bool:
+    """Whether the words' counts tell all that the model and the scope need."""
+    order = (request.order or 0) if request.model is None else request.model.order
+    return (
+        request.spacing is None
+        and order < request.length <= max_length(alphabet)
+        and request.counting != "presence"
+        and (request.counting == "overlapping" or request.period == 1)
+    )
+
+
+def _survey_loaded(request: WordRequest, loaded: Sequences) -> Survey:
+    from markovpat.significance.patterns.layout import Layout
+
+    layout = Layout.of(loaded, request.circular)
+    records = layout.records if request.counting == "presence" else None
+    scope = Scope(
+        loaded.alphabet, layout.stretches, request.strands, request.counting, request.phase, records
+    )
+    null = _null(request, partial(_count, request, loaded), scope)
+    if request.spacing is None:
+        return Survey(_word_rows(request, loaded), Words(null, request.length, scope))
+    from markovpat.significance.spaced_pairs import SpacedPairs
+
+    pairs = SpacedPairs(null, request.length, scope, request.spacing, layout)
+    rows = pairs.count(loaded, request.min_count or 0, **_counting_options(request))
+    return Survey(rows, pairs)
+
+
+def _word_rows(request: WordRequest, loaded: Sequences) -> Rows:
+    length, min_count = request.length, request.min_count or 0
+    if length <= max_length(loaded.alphabet):
+        counts = _count(request, loaded, length, request.counting)
+        return rows_of_counts(counts, request.phase, min_count)
+    from markovpat.markov.long_words import count_long_words
+
+    found = count_long_words(loaded, length, min_count=min_count or 1, **_counting_options(request))
+    return ListedRows(*found, possible_words(len(loaded.alphabet), length, request.strands))
+
+
+def _counting_options(request: WordRequest) -> dict[str, Any]:
+    """The options that every counter takes."""
+    names = ("strands", "counting", "circular", "threads", "progress")
+    return {name: getattr(request, name) for name in names}
+
+
+def _count(
+    request: WordRequest, source: SequenceSource, length: int, counting: str = "overlapping"
+) -> WordCounts:
+    options = _counting_options(request) | {"counting": counting}
+    period = request.period if counting == "overlapping" else 1
+    return count_words(source, length, period=period, executor=request.executor, **options)
+
+
+def _null(request: WordRequest, count: Counter, scope: Scope) -> Null:
+    if not scope.stretches.windows(request.shortest_span):
+        raise _no_room(request.shortest_span)
+    return choose_null(
+        cache(count),
+        length=request.modelled_length,
+        span=request.shortest_span,
+        order=request.order,
+        model=request.model,
+        pseudocount=request.pseudocount,
+    )
 
 
 def _load(source: SequenceSource) -> Sequences:

@@ -13,7 +13,8 @@ from markovpat.significance.family_scores import FamilyScorer
 from markovpat.significance.ranked_table import RankedTable
 from markovpat.significance.ranking import check_selection
 from markovpat.significance.tails import METHODS
-from markovpat.significance.word_survey import Survey, WordRequest
+from markovpat.significance.word_request import WordRequest
+from markovpat.significance.word_survey import Survey, survey_words
 from markovpat.table import Labels, Table
 
 if TYPE_CHECKING:
@@ -115,9 +116,11 @@ def rank_words(
     """The one table of a request, or one for each record, ready to be computed in blocks."""
     check_choice("method", method, METHODS)
     check_selection(top, direction)
-    for survey in request.surveys(sequences):
-        scorer = _SurveyScorer(survey, method, request.settings(survey))
-        yield RankedTable(scorer, top, direction, request.threads, request.progress)
+    progress = None if request.per_record else request.progress
+    for survey in survey_words(sequences, request):
+        settings = request.settings(survey.family.null, survey.family.scope.alphabet)
+        scorer = _SurveyScorer(survey, method, settings)
+        yield RankedTable(scorer, top, direction, request.threads, progress)
 
 
 class _SurveyScorer:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from markovpat.errors import UsageError
 from markovpat.files import PathLike, open_output
-from markovpat.parallel import Progress, map_in_order
+from markovpat.parallel import Progress, blocks_of, map_in_order
 from markovpat.table import tsv
 from markovpat.table.columns import (
     Column,
@@ -205,8 +205,7 @@ class Table:
         progress : callable, optional
             Called with the stage, the rows written and the number of rows.
         """
-        starts = range(0, len(self), BLOCK_ROWS)
-        blocks = (self[start : start + BLOCK_ROWS] for start in starts)
+        blocks = (self[rows] for rows in blocks_of(len(self), BLOCK_ROWS))
         with open_output(path) as file:
             file.write(self.tsv_header())
             for done, rows in enumerate(map_in_order(Table.tsv_rows, blocks, threads=threads), 1):
