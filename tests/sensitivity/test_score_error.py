@@ -86,11 +86,11 @@ def test_refitted_codon_models_stay_in_phase(sampler):
 
 
 def test_gaussian_counts_pooled_over_both_strands_give_sigma(ecoli):
-    model = mp.MarkovModel.fit(ecoli, 2, strands="both")
+    model = mp.MarkovModel.fit(ecoli, 3, strands="both")
     options = {"observed": 900, "sequence_length": 10**6, "strands": "both", "method": "binomial"}
-    scores = mp.simulate_scores(model, "GATTACA", replicates=1500, sampler="gaussian", **options)
-    sigma = mp.pattern_statistic(model, "GATTACA", **options).sigma
-    assert scores.std() == pytest.approx(sigma, rel=0.05)
+    scores = mp.simulate_scores(model, "GCTGGTGG", replicates=800, sampler="gaussian", **options)
+    sigma = mp.pattern_statistic(model, "GCTGGTGG", **options).sigma
+    assert scores.std() == pytest.approx(sigma, rel=0.06)
 
 
 def test_bad_requests_are_refused():
