@@ -20,12 +20,13 @@ def add_loss_masses(
 ):
     """Add to masses[d] the mass of the words that lose exactly d.
 
-    `work[turn, state, loss]` is the mass after the last position and after the next, in turn. Only
-    the losses from `spans[turn, state, 0]` to `spans[turn, state, 1]` are set, which at a high
+    `work[now, state, loss]` is the mass after the last position and after the next, in turn. Only
+    the losses from `spans[now, state, 0]` to `spans[now, state, 1]` are set, which at a high
     order is few: a state is the last letters of the word, and those fix much of its loss.
     """
     cdef Py_ssize_t states = transitions.shape[0], cells = masses.shape[0]
     cdef Py_ssize_t position, state, letter, cell, loss, successor, low, high, now = 0
+    cdef Py_ssize_t turn, kinds = min(losses.shape[1], states)
     cdef double probability
     cdef const double *source
     cdef double *target
@@ -34,7 +35,10 @@ def add_loss_masses(
             work[0, state, 0], spans[0, state, 0], spans[0, state, 1] = start[state], 0, 1
         for position in range(losses.shape[0]):
             spans[1 - now, :, :] = 0
-            for state in range(states):
+            for turn in range(states):
+                # States that differ only in their oldest letter have the same successors, so
+                # taking them together keeps those rows in the cache.
+                state = turn % kinds * (states // kinds) + turn // kinds
                 source = &work[now, state, 0]
                 for letter in range(losses.shape[1]):
                     loss, successor = losses[position, letter], successors[state, letter]

@@ -9,11 +9,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from markovpat.errors import LimitError, UsageError
+from markovpat.markov.chain import Chain
 from markovpat.motifs._scoring import add_loss_masses, read_sites
 from markovpat.motifs.background import letter_frequencies
 from markovpat.table import Labels, Log10, Table
@@ -57,10 +59,10 @@ class Scorer:
         self.chain = background.smoothed.chain
         self.widths = np.array([motif.width for motif in motifs], dtype=np.int64)
         self.edges = np.concatenate([[0], np.cumsum(self.widths)])
-        frequencies = letter_frequencies(background.smoothed)
+        self._frequencies = letter_frequencies(background.smoothed)
         sites = np.repeat([motif.site_count for motif in motifs], self.widths)[:, None]
         counts = np.concatenate([motif.probabilities for motif in motifs]) * sites
-        odds = (counts / frequencies + pseudocount) / (sites + pseudocount)
+        odds = (counts / self._frequencies + pseudocount) / (sites + pseudocount)
         scores = np.rint(np.log2(odds) * STEPS_PER_BIT).astype(np.int32)
         highest = scores.max(axis=1)
         self.losses = highest[:, None] - scores
@@ -73,25 +75,38 @@ class Scorer:
 
     def log10_tail(self, motif: int, slack: int) -> NDArray[np.float64]:
         """The log10 p-value of each loss from 0 to ``slack``."""
-        return _logarithms(self._scaled_tail(motif, slack))
+        return _logarithms(self._scaled_tail(motif, self.chain, slack))
 
     def log10_tail_within(self, motif: int, pvalue: float) -> NDArray[np.float64]:
         """The log10 p-value of each loss from 0 that is within ``pvalue``, which may be none."""
         # The margin keeps a p-value that equals the threshold from being lost to rounding.
-        limit, worst = pvalue * _SCALE * (1 + 1e-10), self._worst[motif]
-        slack = min(_FIRST_SLACK, worst)
-        while (tail := self._scaled_tail(motif, slack))[-1] <= limit and slack < worst:
-            # Try the largest table that is allowed before one that is not.
-            slack = min(3 * slack // 2, worst, max(MAX_CELLS // self.chain.states - 1, slack + 1))
-        return _logarithms(tail[: tail.searchsorted(limit, "right")])
+        limit, slack = pvalue * _SCALE * (1 + 1e-10), _FIRST_SLACK
+        if self.chain.order > 1:
+            # A table of order 0 costs next to nothing, and tells about how long this one must be.
+            slack = len(self._scaled_tail_within(motif, self._independent, 1.5 * limit, slack))
+        return _logarithms(self._scaled_tail_within(motif, self.chain, limit, slack))
 
-    def _scaled_tail(self, motif: int, slack: int) -> NDArray[np.float64]:
-        chain = self.chain
-        states, cells = len(chain.stationary), slack + 1
+    @cached_property
+    def _independent(self) -> Chain:
+        return Chain(self._frequencies[None], order=0)
+
+    def _scaled_tail_within(
+        self, motif: int, chain: Chain, limit: float, slack: int
+    ) -> NDArray[np.float64]:
+        """Lengthen a table, from a first guess at its slack, until its tail passes the limit."""
+        worst, largest = self._worst[motif], MAX_CELLS // chain.states - 1
+        slack = min(slack, worst, largest)
+        while (tail := self._scaled_tail(motif, chain, slack))[-1] <= limit and slack < worst:
+            # Try the largest table that is allowed before one that is not.
+            slack = min(4 * slack // 3 + STEPS_PER_BIT, worst, max(largest, slack + 1))
+        return tail[: tail.searchsorted(limit, "right")]
+
+    def _scaled_tail(self, motif: int, chain: Chain, slack: int) -> NDArray[np.float64]:
+        states, cells = chain.states, slack + 1
         if states * cells > MAX_CELLS:
             raise LimitError(
                 f"p-values for motif {self.names[motif]} at order {chain.order} need a table of "
-                f"{states * cells:,} cells, and MAX_CELLS is {MAX_CELLS:,}; use a lower order"
+                f"over {MAX_CELLS:,} cells (MAX_CELLS); use a lower order or a smaller p-value"
             )
         walk = self.matrix(motif), chain.transitions, chain.successors, chain.stationary * _SCALE
         work, spans = np.empty((2, states, cells)), np.empty((2, states, 2), dtype=np.int32)
