@@ -42,12 +42,12 @@ def configure(parser: ArgumentParser) -> None:
         "--sites",
         choices=SITES,
         default="zoops",
-        help="one site in each sequence, at most one, or any number (default: zoops)",
+        help="sites per sequence: oops is one, zoops (default) at most one, anr any number",
     )
     add("--strands", choices=STRANDS, help="default: both for DNA, else forward")
     add("--palindromes", choices=PALINDROMES, default="auto", help="default: test each motif")
     add("--control", type=InputPath, metavar="FILE", help="sequences that lack the motifs sought")
-    add("--known", type=InputPath, metavar="FILE", help="name each motif after its match in these")
+    add("--known", type=InputPath, metavar="FILE", help="a motif file to name the motifs from")
     _add_model_arguments(parser)
     _add_search_arguments(parser)
     add_report_argument(parser)
@@ -56,7 +56,7 @@ def configure(parser: ArgumentParser) -> None:
 def _add_model_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add_background_argument(parser)
-    add("-m", "--order", type=int, metavar="M", help="of the fitted background (default: chosen)")
+    add("-m", "--order", type=int, metavar="M", help="background's order (default: by BIC)")
     add(
         "--prior",
         type=_number_or_path,

@@ -29,7 +29,7 @@ def configure(parser: ArgumentParser) -> None:
         "--orders",
         type=order_ranges,
         metavar="LIST",
-        help="such as 1-6 or 2,4 (default: all up to K - 2 with 40 letters per parameter)",
+        help="orders to try, such as 1-6 or 2,4 (default: up to K - 2, as far as the data allow)",
     )
     add("--top", type=int, default=100, metavar="N", help="words in the list (default: 100)")
     add("--replicates", type=int, default=1000, metavar="N", help="refits (default: 1000)")
