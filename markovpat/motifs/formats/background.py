@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import io
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -32,7 +34,7 @@ def read_background(path: files.PathLike) -> MarkovModel:
     """
     lines = read_lines(path, "word frequencies")
     if lines[0].text.startswith("{"):
-        return MarkovModel.load(path)
+        return _saved_model(lines)
     entries = _entries(lines)
     alphabet, _ = labelled_alphabet([word for word in entries if len(word) == 1], lines[0])
     for word, (_, line) in entries.items():
@@ -57,6 +59,16 @@ def read_background(path: files.PathLike) -> MarkovModel:
     # Rounding leaves the shorter words' frequencies slightly off these sums, so they go unused.
     with lines[0].blamed():
         return MarkovModel(table / table.sum(axis=1, keepdims=True), alphabet)
+
+
+def _saved_model(lines: list[Line]) -> MarkovModel:
+    """Load a model from the lines that were read, since a pipe cannot be read again."""
+    file: Any = io.BytesIO("\n".join(line.text for line in lines).encode())
+    try:
+        return MarkovModel.load(file)
+    except FormatError as error:
+        number = error.line and lines[error.line - 1].number
+        raise FormatError(error.cause, lines[0].source, number) from None
 
 
 def _entries(lines: list[Line]) -> dict[str, tuple[float, Line]]:

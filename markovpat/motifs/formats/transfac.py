@@ -15,9 +15,12 @@ from markovpat.motifs.formats.text import (
     sections,
 )
 from markovpat.motifs.motif import Motif
+from markovpat.sequences.alphabet import DNA, RNA
 
 _LABELS = re.compile(r"P[0O]\s", re.IGNORECASE)
 _ROW = re.compile(r"[0-9]{1,6}\s")
+# Other programs take only A, C, G and T as labels, so a comment keeps the alphabet.
+_RNA_NOTE = "CC  RNA motif: T stands for U"
 
 
 def recognises(lines: list[Line]) -> bool:
@@ -47,6 +50,8 @@ def _motif(record: list[Line]) -> Motif:
     if len(headers) > 1:
         raise headers[1].error("expected '//' to end the last record before this matrix")
     alphabet, order = labelled_alphabet(headers[0].text.split()[1:], headers[0])
+    if alphabet == DNA and any(line.text == _RNA_NOTE for line in record):
+        alphabet = RNA
     values = {line.text[:2]: line.text[2:].strip() for line in reversed(record)}
     titles = dict.fromkeys(values[key] for key in ("AC", "ID", "NA") if values.get(key))
     name, description, *_ = [*titles, "", ""]
@@ -80,10 +85,12 @@ def render(motifs: list[Motif]) -> Iterator[str]:
     for motif in motifs:
         name = one_line(motif.name) or "_"
         yield from (f"AC  {name}", "XX", f"ID  {one_line(motif.description) or name}", "XX")
-        yield "P0  " + " ".join(f"{letter:>8}" for letter in motif.alphabet.letters)
-        for number, (counts, letter) in enumerate(
-            zip(motif.counts, motif.consensus, strict=True), 1
-        ):
+        letters = (DNA if motif.alphabet == RNA else motif.alphabet).letters
+        yield "P0  " + " ".join(f"{letter:>8}" for letter in letters)
+        for number, counts in enumerate(motif.counts, 1):
+            letter = letters[counts.argmax()]
             fields = [*map(count_text, counts), letter if letter.isalpha() else ""]
             yield f"{number:02d}  {' '.join(f'{field:>8}' for field in fields)}".rstrip()
+        if motif.alphabet == RNA:
+            yield from ("XX", _RNA_NOTE)
         yield from ("XX", "//")

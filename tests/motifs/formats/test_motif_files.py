@@ -1,3 +1,4 @@
+import io
 from dataclasses import replace
 from pathlib import Path
 
@@ -86,6 +87,14 @@ def test_proteins_are_refused_where_they_do_not_fit(tmp_path, format):
     with pytest.raises(mp.UsageError, match="only nucleotides"):
         mp.write_motifs(mp.Motif(np.eye(20), "protein"), tmp_path / "out", format=format)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("format", ["jaspar", "transfac"])
+def test_biopython_reads_rna_motifs(tmp_path, format):
+    biopython = pytest.importorskip("Bio.motifs")
+    mp.write_motifs(mp.Motif(np.eye(4), "rna"), tmp_path / "out", format=format)
+    with (tmp_path / "out").open() as file:
+        assert biopython.read(file, format).consensus == "ACGT"
 
 
 def test_meme_keeps_background_and_tiny_evalues(tmp_path):
@@ -212,6 +221,13 @@ def test_backgrounds_survive_their_file(tmp_path, order):
         assert float(frequency) == pytest.approx(model.probability(word))
     model.save(tmp_path / "model.json")
     assert mp.read_background(tmp_path / "model.json").order == order
+
+
+def test_a_saved_model_is_read_once_as_a_background(tmp_path):
+    model = plain.random_model(np.random.default_rng(0), 1)
+    model.save(tmp_path / "model.json")
+    pipe = io.BytesIO((tmp_path / "model.json").read_bytes())
+    assert mp.read_background(pipe).transitions == pytest.approx(model.transitions)
 
 
 def test_a_background_of_counts_may_omit_words(read):
