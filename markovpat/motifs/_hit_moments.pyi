@@ -1,16 +1,13 @@
-import numpy as np
-from numpy.typing import NDArray
-
 from markovpat.arrays import Floats, Integers
 
 def fill_chances(
-    losses: NDArray[np.int32],
+    losses: Integers,
     transitions: Floats,
     successors: Integers,
     chances: Floats,
 ) -> None: ...
 def add_transitions(
-    losses: NDArray[np.int32],
+    losses: Integers,
     transitions: Floats,
     successors: Integers,
     chances: Floats,
@@ -19,18 +16,18 @@ def add_transitions(
     gradient: Floats,
 ) -> None: ...
 def draw_hits(
-    losses: NDArray[np.int32],
+    losses: Integers,
     transitions: Floats,
     successors: Integers,
     chances: Floats,
-    seed: NDArray[np.uint64],
-    states: NDArray[np.int32],
-    words: NDArray[np.uint8],
+    seed: Integers,
+    states: Integers,
+    words: Integers,
 ) -> None: ...
 def add_overlaps(
-    words: NDArray[np.uint8],
-    states: NDArray[np.int32],
-    losses: NDArray[np.int32],
+    words: Integers,
+    states: Integers,
+    losses: Integers,
     chances: Floats,
     overlaps: Floats,
 ) -> None: ...

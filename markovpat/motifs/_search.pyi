@@ -1,23 +1,22 @@
-import numpy as np
-from numpy.typing import NDArray
+from markovpat.arrays import Integers
 
 HAS_VECTORS: bool
 
 def fill_tables(
-    losses: NDArray[np.int32],
-    edges: NDArray[np.int64],
-    slacks: NDArray[np.int64],
+    losses: Integers,
+    edges: Integers,
+    slacks: Integers,
     stride: int,
-    tables: NDArray[np.uint8],
+    tables: Integers,
 ) -> None: ...
 def find_hits(
-    codes: NDArray[np.uint8],
+    codes: Integers,
     windows: int,
-    losses: NDArray[np.int32],
-    edges: NDArray[np.int64],
-    slacks: NDArray[np.int64],
+    losses: Integers,
+    edges: Integers,
+    slacks: Integers,
     stride: int,
-    tables: NDArray[np.uint8],
+    tables: Integers,
     vectorised: bool,
-    hits: NDArray[np.int64],
+    hits: Integers,
 ) -> int: ...

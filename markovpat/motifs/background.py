@@ -14,8 +14,7 @@ from markovpat.markov.fitting import add_reverse_strand
 from markovpat.markov.model import MarkovModel
 
 if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
+    from markovpat.arrays import Floats
     from markovpat.files import PathLike
     from markovpat.markov.word_counts import WordCounts
     from markovpat.sequences.alphabet import Alphabet
@@ -25,7 +24,7 @@ PRIOR_LETTERS = 100
 MAX_CONTEXTS = 4**6  # A p-value table has a row for each.
 
 
-def letter_frequencies(background: MarkovModel) -> NDArray[np.float64]:
+def letter_frequencies(background: MarkovModel) -> Floats:
     """The long-run frequency of each letter."""
     return background.chain.frequencies.sum(axis=0)
 

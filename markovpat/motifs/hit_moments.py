@@ -17,9 +17,7 @@ from markovpat.motifs._hit_moments import add_overlaps, add_transitions, draw_hi
 from markovpat.seeds import seed_words
 
 if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
-    from markovpat.arrays import Floats
+    from markovpat.arrays import Floats, Integers
     from markovpat.markov.chain import Chain
     from markovpat.sequences.stretches import Stretches
     from markovpat.significance.null import Null
@@ -40,7 +38,7 @@ class HitMoments(NamedTuple):
 class _Strand:
     """The hits of one matrix in a single window of the background."""
 
-    def __init__(self, losses: NDArray[np.int32], slack: int, chain: Chain) -> None:
+    def __init__(self, losses: Integers, slack: int, chain: Chain) -> None:
         self.losses, self._chain = np.ascontiguousarray(losses), chain
         self._walk = self.losses, chain.transitions, chain.successors
         self.chances = np.zeros((len(losses) + 1, chain.states, slack + 1))
@@ -84,7 +82,7 @@ def check_size(name: str, width: int, slack: int, chain: Chain) -> None:
 
 
 def hit_moments(
-    matrices: Sequence[NDArray[np.int32]], slack: int, null: Null, stretches: Stretches
+    matrices: Sequence[Integers], slack: int, null: Null, stretches: Stretches
 ) -> HitMoments:
     """The moments of the total hits of some matrices of one width."""
     chain = null.model.chain

@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterable
 from dataclasses import replace
 
 from markovpat.errors import UsageError
-from markovpat.files import PathLike
-from markovpat.motifs.formats import read_motifs
-from markovpat.motifs.motif import KnownMatch, Motif, as_motifs
+from markovpat.motifs.motif import KnownMatch, Motif, MotifSource, as_motifs
 from markovpat.motifs.similarity import best_alignments
 from markovpat.sequences.alphabet import DNA
 
@@ -18,15 +14,13 @@ MIN_SIMILARITY = 0.75
 _ALLOWANCE_PER_POSITION = 0.022
 
 
-def name_motifs(
-    motifs: Motif | Iterable[Motif], database: PathLike | Iterable[Motif]
-) -> list[Motif]:
+def name_motifs(motifs: MotifSource, database: MotifSource) -> list[Motif]:
     """Find the database motif that each motif resembles most.
 
     Parameters
     ----------
-    motifs : Motif or iterable of Motif
-    database : path or iterable of Motif
+    motifs : Motif, the path of a motif file, or a list of these
+    database : the same
         Known motifs, such as JASPAR's.
 
     Returns
@@ -35,8 +29,7 @@ def name_motifs(
         Copies, in the same order. Where a database motif is close, ``known`` holds the match and
         ``description`` its names, as in "MA0139.2/CTCF". Otherwise ``known`` is None.
     """
-    known = read_motifs(database) if isinstance(database, str | os.PathLike) else database
-    candidates = as_motifs(known)
+    candidates = as_motifs(database)
     return [_named(motif, candidates) for motif in as_motifs(motifs)]
 
 

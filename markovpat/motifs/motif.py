@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import math
+import os
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from markovpat.errors import LimitError, UsageError
+from markovpat.files import PathLike
 from markovpat.sequences.alphabet import Alphabet, as_alphabet
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from numpy.typing import ArrayLike
 
-    from numpy.typing import ArrayLike, NDArray
-
+    from markovpat.arrays import Floats
     from markovpat.markov.model import MarkovModel
     from markovpat.table import Table
 
@@ -62,7 +64,7 @@ class Motif:
         The threshold of a HOMER file, kept only to be written again.
     """
 
-    probabilities: NDArray[np.float64]
+    probabilities: Floats
     alphabet: Alphabet
     name: str
     description: str
@@ -73,7 +75,7 @@ class Motif:
     trace: Any
     background: MarkovModel | None
     known: KnownMatch | None
-    position_totals: NDArray[np.float64] | None
+    position_totals: Floats | None
     homer_threshold: float | None
 
     def __init__(
@@ -150,7 +152,7 @@ class Motif:
         return len(self.probabilities)
 
     @property
-    def counts(self) -> NDArray[np.float64]:
+    def counts(self) -> Floats:
         """The count of each letter at each position."""
         totals = self.position_totals
         return self.probabilities * (self.site_count if totals is None else totals[:, None])
@@ -180,17 +182,30 @@ class Motif:
         return f"<Motif {title}: {self.consensus}, {self.site_count:g} sites>"
 
 
-def as_motifs(motifs: Motif | Iterable[Motif]) -> list[Motif]:
-    """A list of motifs from one or several, each ours or Biopython's."""
-    several: Any = [motifs] if hasattr(motifs, "counts") else motifs
-    if not hasattr(several, "__iter__"):
-        raise UsageError(f"expected motifs, got {type(motifs).__name__}")
-    return [motif if isinstance(motif, Motif) else Motif.from_biopython(motif) for motif in several]
+MotifSource: TypeAlias = Motif | PathLike | Iterable[Motif | PathLike]
 
 
-def _normalised(
-    values: ArrayLike, alphabet: Alphabet
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def as_motifs(source: MotifSource) -> list[Motif]:
+    """A list of motifs from one or several items: each ours, Biopython's, or a motif file."""
+    single = isinstance(source, str | os.PathLike) or hasattr(source, "counts")
+    items: Any = source if isinstance(source, Iterable) and not single else [source]
+    return [motif for item in items for motif in _motifs_of(item)]
+
+
+def _motifs_of(item: Any) -> list[Motif]:
+    if not isinstance(item, str | os.PathLike):
+        return [item if isinstance(item, Motif) else Motif.from_biopython(item)]
+    if isinstance(item, str) and item.isalpha() and item.isupper() and not os.path.exists(item):
+        raise UsageError(
+            f"expected a Motif or a motif file, got {item[:40]!r}; to find a word or a consensus, "
+            "use pattern_sites"
+        )
+    from markovpat.motifs.formats import read_motifs
+
+    return read_motifs(item)
+
+
+def _normalised(values: ArrayLike, alphabet: Alphabet) -> tuple[Floats, Floats]:
     """A checked, read-only copy of a matrix whose rows sum to 1, and their sums before."""
     try:
         matrix = np.array(values, dtype=np.float64, order="C")
@@ -213,9 +228,9 @@ def _normalised(
     return matrix, sums
 
 
-def _is_symmetric(matrix: NDArray[np.float64]) -> bool:
+def _is_symmetric(matrix: Floats) -> bool:
     return bool(np.abs(matrix - matrix[::-1, ::-1]).max() < 1e-9)
 
 
-def _consensus(matrix: NDArray[np.float64], alphabet: Alphabet) -> str:
+def _consensus(matrix: Floats, alphabet: Alphabet) -> str:
     return alphabet.decode(matrix.argmax(axis=1).astype(np.uint8))

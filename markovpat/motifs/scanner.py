@@ -19,8 +19,7 @@ from markovpat.table.table import BLOCK_ROWS
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-    from numpy.typing import NDArray
-
+    from markovpat.arrays import Integers
     from markovpat.markov.model import MarkovModel
     from markovpat.motifs.motif import Motif
     from markovpat.sequences.sources import StartedSource
@@ -35,8 +34,8 @@ class Hits(NamedTuple):
     """Some hits in a piece: where each starts in its codes, and the index of its matrix."""
 
     piece: Sequences
-    positions: NDArray[np.int64]
-    matrices: NDArray[np.int64]
+    positions: Integers
+    matrices: Integers
 
 
 class Scanner:
@@ -70,7 +69,7 @@ class Scanner:
         if 0 in sides:
             self._warn_of_short_motifs(pvalue)
 
-    def _oriented(self, motif: int, strands: str) -> list[NDArray[np.int32]]:
+    def _oriented(self, motif: int, strands: str) -> list[Integers]:
         if self.slacks[motif] < 0:
             return []
         forward = self.scorer.matrix(motif)
@@ -113,7 +112,7 @@ class Scanner:
         overlap = int(self.scorer.widths.max()) - 1
         places: deque[tuple[Sequences, int, int]] = deque()
 
-        def tasks() -> Iterator[tuple[NDArray[np.uint8], int]]:
+        def tasks() -> Iterator[tuple[Integers, int]]:
             for piece, windows in _pieces(source, overlap):
                 for start in range(0, windows, block):
                     stop = min(start + block, windows)
@@ -130,7 +129,7 @@ class Scanner:
             if progress is not None:
                 progress("scanning letters", done, None)
 
-    def motif_counts(self, hits: Hits) -> NDArray[np.int64]:
+    def motif_counts(self, hits: Hits) -> Integers:
         """How many of these hits each motif has."""
         return np.bincount(self._motif_of[hits.matrices], minlength=len(self.motifs))
 

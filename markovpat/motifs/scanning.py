@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import cached_property
 from numbers import Real
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -18,7 +17,7 @@ from markovpat.markov.model import MarkovModel
 from markovpat.markov.windows import check_strands
 from markovpat.markov.word_counts import WordCounts
 from markovpat.motifs.background import given_background, steadied, symmetrised
-from markovpat.motifs.motif import Motif, as_motifs
+from markovpat.motifs.motif import Motif, MotifSource, as_motifs
 from markovpat.motifs.replay import Replay
 from markovpat.motifs.scanner import Hits, Scanner
 from markovpat.motifs.scoring import DEFAULT_PVALUE, PSEUDOCOUNT
@@ -34,7 +33,6 @@ if TYPE_CHECKING:
     from markovpat.motifs.hit_statistics import Enrichment
     from markovpat.sequences.sources import SequenceSource
 
-MotifSource: TypeAlias = Motif | Iterable[Motif] | PathLike
 Result = TypeVar("Result")
 
 _TABLE_THREADS = 8  # More would only hold more text in memory, waiting for one writer.
@@ -58,7 +56,7 @@ def scan(
 
     Parameters
     ----------
-    motifs : Motif, iterable of Motif, or the path of a motif file
+    motifs : Motif, the path of a motif file, or a list of these
     sequences : Sequences, paths, file object, list of str, dict or Biopython records
         Files are streamed, so only the hits have to fit in memory.
     pvalue : float
@@ -154,7 +152,7 @@ class Scan(ExitStack):
         pseudocount: float,
         threads: int | None,
         progress: Progress | None,
-        executor: Executor | None,
+        executor: Executor | None = None,
         *,
         counted: bool,
     ) -> None:
@@ -250,10 +248,6 @@ def _check_thresholds(pvalue: Any, pseudocount: Any) -> None:
 
 
 def _load_motifs(source: MotifSource) -> list[Motif]:
-    if isinstance(source, str | os.PathLike):
-        from markovpat.motifs.formats import read_motifs
-
-        source = read_motifs(source)
     if not (motifs := as_motifs(source)):
         raise UsageError("no motifs were given")
     if len(alphabets := {str(motif.alphabet) for motif in motifs}) > 1:

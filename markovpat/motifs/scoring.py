@@ -23,6 +23,7 @@ from markovpat.table import Labels, Log10, Table
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
+    from markovpat.arrays import Flags, Floats, Integers
     from markovpat.markov.model import MarkovModel
     from markovpat.motifs.motif import Motif
     from markovpat.sequences.collection import Sequences
@@ -69,15 +70,15 @@ class Scorer:
         self.best = np.add.reduceat(highest, self.edges[:-1], dtype=np.int64)
         self._worst = np.add.reduceat(self.losses.max(axis=1), self.edges[:-1]).tolist()
 
-    def matrix(self, motif: int) -> NDArray[np.int32]:
+    def matrix(self, motif: int) -> Integers:
         """One motif's losses."""
         return self.losses[self.edges[motif] : self.edges[motif + 1]]
 
-    def log10_tail(self, motif: int, slack: int) -> NDArray[np.float64]:
+    def log10_tail(self, motif: int, slack: int) -> Floats:
         """The log10 p-value of each loss from 0 to ``slack``."""
         return _logarithms(self._scaled_tail(motif, self.chain, slack))
 
-    def log10_tail_within(self, motif: int, pvalue: float) -> NDArray[np.float64]:
+    def log10_tail_within(self, motif: int, pvalue: float) -> Floats:
         """The log10 p-value of each loss from 0 that is within ``pvalue``, which may be none."""
         # The margin keeps a p-value that equals the threshold from being lost to rounding.
         limit, slack = pvalue * _SCALE * (1 + 1e-10), _FIRST_SLACK
@@ -90,9 +91,7 @@ class Scorer:
     def _independent(self) -> Chain:
         return Chain(self._frequencies[None], order=0)
 
-    def _scaled_tail_within(
-        self, motif: int, chain: Chain, limit: float, slack: int
-    ) -> NDArray[np.float64]:
+    def _scaled_tail_within(self, motif: int, chain: Chain, limit: float, slack: int) -> Floats:
         """Lengthen a table, from a first guess at its slack, until its tail passes the limit."""
         worst, largest = self._worst[motif], MAX_CELLS // chain.states - 1
         slack = min(slack, worst, largest)
@@ -101,7 +100,7 @@ class Scorer:
             slack = min(4 * slack // 3 + STEPS_PER_BIT, worst, max(largest, slack + 1))
         return tail[: tail.searchsorted(limit, "right")]
 
-    def _scaled_tail(self, motif: int, chain: Chain, slack: int) -> NDArray[np.float64]:
+    def _scaled_tail(self, motif: int, chain: Chain, slack: int) -> Floats:
         states, cells = chain.states, slack + 1
         if states * cells > MAX_CELLS:
             raise LimitError(
@@ -117,10 +116,10 @@ class Scorer:
     def read(
         self,
         sequences: Sequences,
-        positions: NDArray[np.int64],
-        motifs: NDArray[np.int64],
-        reverse: NDArray[np.bool_],
-    ) -> tuple[NDArray[np.int64], NDArray[np.bytes_]]:
+        positions: Integers,
+        motifs: Integers,
+        reverse: Flags,
+    ) -> tuple[Integers, NDArray[np.bytes_]]:
         """The loss of each site, and its letters as read along the motif."""
         widest = int(self.widths.max())
         losses = np.empty(len(positions), dtype=np.int64)
@@ -135,10 +134,10 @@ class Scorer:
     def table(
         self,
         sequences: Sequences,
-        positions: NDArray[np.int64],
-        motifs: NDArray[np.int64],
-        reverse: NDArray[np.bool_],
-        log10_pvalues: Callable[[NDArray[np.int64]], NDArray[np.float64]],
+        positions: Integers,
+        motifs: Integers,
+        reverse: Flags,
+        log10_pvalues: Callable[[Integers], Floats],
     ) -> Table:
         """The table of some sites, given a way to turn their losses into p-values."""
         losses, matches = self.read(sequences, positions, motifs, reverse)
@@ -196,5 +195,5 @@ def site_table(
     )
 
 
-def _logarithms(scaled_tail: NDArray[np.float64]) -> NDArray[np.float64]:
+def _logarithms(scaled_tail: Floats) -> Floats:
     return np.minimum(np.log10(np.maximum(scaled_tail, math.ulp(0))) - _LOG10_SCALE, 0)

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from markovpat.arrays import Integers
 from markovpat.motifs import _search
 
 # A block takes at most this many look-ups, which is a fraction of a second without vectors too.
@@ -32,9 +33,7 @@ class Search:
         How many windows make a good task.
     """
 
-    def __init__(
-        self, matrices: Sequence[NDArray[np.int32]], slacks: ArrayLike, hit_rate: float
-    ) -> None:
+    def __init__(self, matrices: Sequence[Integers], slacks: ArrayLike, hit_rate: float) -> None:
         widths = np.array([len(matrix) for matrix in matrices], dtype=np.int64)
         losses, edges = np.concatenate(matrices), np.concatenate([[0], np.cumsum(widths)])
         stride = 2 if losses.shape[1] <= 4 else 1
@@ -45,7 +44,7 @@ class Search:
         bounds = _BLOCK_LOOKUPS / len(self._tables), _BLOCK_HITS / max(hit_rate, 1e-9)
         self.block = max(int(min(_BLOCK_LETTERS, *bounds)), 128)
 
-    def __call__(self, task: tuple[NDArray[np.uint8], int]) -> NDArray[np.int64]:
+    def __call__(self, task: tuple[Integers, int]) -> Integers:
         """The hits in the first windows of some codes, in order of position and then of matrix."""
         codes, windows = task[0], min(task[1], len(task[0]))
         arguments = codes, windows, *self._matrices, self._tables, _search.HAS_VECTORS
@@ -56,6 +55,6 @@ class Search:
         return np.sort(hits[:count])
 
 
-def unpack(hits: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+def unpack(hits: Integers) -> tuple[Integers, Integers]:
     """The position and the matrix of each hit."""
     return hits >> 32, hits & 0xFFFFFFFF

@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from markovpat.arrays import Floats
 from markovpat.errors import UsageError
 from markovpat.motifs.motif import Motif
 
@@ -69,9 +69,7 @@ def best_alignments(
     ]
 
 
-def _align(
-    first: NDArray[np.float64], others: list[NDArray[np.float64]], strand: str
-) -> list[Alignment]:
+def _align(first: Floats, others: list[Floats], strand: str) -> list[Alignment]:
     width, size = first.shape
     widths = np.array([len(other) for other in others])
     owners = np.repeat(np.arange(len(others)), widths)

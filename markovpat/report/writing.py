@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from markovpat import __version__
 from markovpat.errors import UsageError
 from markovpat.files import PathLike, open_output
-from markovpat.motifs.motif import Motif, as_motifs
+from markovpat.motifs.motif import MotifSource, as_motifs
 from markovpat.report.digest import WordDigest
 from markovpat.report.extra import check_plot_extra
 from markovpat.report.markup import Findings, Html, definitions, element, paragraph, section
@@ -23,7 +23,7 @@ from markovpat.table import Table
 if TYPE_CHECKING:
     from markovpat.sequences.sources import SequenceSource
 
-Result: TypeAlias = Table | WordDigest | Sequence[Motif]
+Result: TypeAlias = Table | WordDigest | MotifSource
 
 # The policy has the browser enforce what the page promises: no script, and no network.
 _HEAD = f"""<!DOCTYPE html>
@@ -49,8 +49,8 @@ def write_report(
 
     Parameters
     ----------
-    result : Table or list of Motif
-        From `word_table`, `pattern_table`, `rank_stability` or `find_motifs`.
+    result : Table, or motifs
+        From `word_table`, `pattern_table`, `motif_enrichment`, `rank_stability` or `find_motifs`.
     path : path
         The page, which is written whole or not at all.
     sequences : sequences, optional

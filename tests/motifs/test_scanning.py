@@ -90,6 +90,13 @@ def test_more_hits_than_expected_are_all_kept():
     assert hits["start"].tolist() == list(range(40_000 - 8))
 
 
+def test_motifs_and_their_files_may_be_mixed(tmp_path):
+    path = tmp_path / "ap1.meme"
+    mp.write_motifs(plain.word_motif("TGACTCAT", "AP-1"), path)
+    hits = mp.scan([CHI, path, str(path)], ["GCTGGTGGTGACTCAT"], background=UNIFORM)
+    assert hits["motif"].tolist() == ["Chi", "AP-1", "AP-1"]
+
+
 def test_a_palindrome_is_reported_once():
     hits = mp.scan(plain.word_motif("TGACGTCA"), ["CCTGACGTCACC"], background=UNIFORM)
     assert [(hit.start, hit.strand) for hit in hits] == [(2, "+")]

@@ -5,14 +5,13 @@ Each format's module has ``recognises(lines)``, ``parse(lines)`` and ``render(mo
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from pathlib import PurePath
 
 from markovpat import files
 from markovpat.errors import UsageError, check_choice
 from markovpat.motifs.formats import homer, jaspar, meme, transfac
 from markovpat.motifs.formats.text import read_lines
-from markovpat.motifs.motif import Motif, as_motifs
+from markovpat.motifs.motif import Motif, MotifSource, as_motifs
 
 # In the order of detection. JASPAR is last because its raw layout has no mark of its own.
 FORMATS = {"meme": meme, "transfac": transfac, "homer": homer, "jaspar": jaspar}
@@ -45,14 +44,12 @@ def read_motifs(path: files.PathLike, *, format: str | None = None) -> list[Moti
     raise lines[0].unexpected("motifs in MEME, JASPAR, TRANSFAC or HOMER format")
 
 
-def write_motifs(
-    motifs: Motif | Iterable[Motif], path: files.PathLike, format: str | None = None
-) -> None:
+def write_motifs(motifs: MotifSource, path: files.PathLike, format: str | None = None) -> None:
     """Write motifs to a file, which appears whole or not at all.
 
     Parameters
     ----------
-    motifs : Motif or iterable of Motif
+    motifs : Motif, the path of a motif file, or a list of these
     path : str or path
         Compressed if its suffix says so; "-" is standard output.
     format : {"meme", "jaspar", "transfac", "homer"}, optional
