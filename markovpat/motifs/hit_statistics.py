@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
+from markovpat.errors import UsageError
 from markovpat.motifs.hit_moments import check_size, hit_moments
 from markovpat.parallel import Progress, map_in_order, with_progress
-from markovpat.significance.null import choose_null
-from markovpat.significance.ranking import Ranking, rank_keys
+from markovpat.significance.null import Null, choose_null
+from markovpat.significance.ranking import log10_qvalues
 from markovpat.significance.scoring import Moments, statistic_columns
 from markovpat.significance.tails import geometric_clumps, matched_scores
 from markovpat.table import Labels, Log10, Table
@@ -37,12 +38,10 @@ def with_qvalues(hits: Table, scanner: Scanner, stretches: Stretches) -> Table:
 
 
 def _log10_qvalues(log10_pvalues: Floats, tests: int) -> Floats:
-    # A ranking takes signed scores, and doubles the tail of each to make it two-sided.
-    scores = math.log10(2) - log10_pvalues
-    ranking = Ranking(rank_keys(scores.__getitem__, len(scores), len(scores), threads=1), tests)
-    qvalues = np.empty(len(scores))
-    qvalues[ranking.rows()] = ranking.log10_qvalues
-    return np.maximum(qvalues, log10_pvalues)  # Ranks hold scores in single precision.
+    # Scaling the p-values stands for the tests that gave no hit.
+    scaled = np.minimum(log10_pvalues + math.log10(tests / len(log10_pvalues)), 0)
+    # These take scores, in single precision, and double each tail to make it two-sided.
+    return np.maximum(log10_qvalues(math.log10(2) - scaled), log10_pvalues)
 
 
 class Enrichment:
@@ -60,9 +59,7 @@ class Enrichment:
         jobs = list(zip(scanner.matrices, scanner.slacks, strict=True))
         for motif, slack in zip(scanner.motifs, scanner.slacks, strict=True):
             check_size(motif.name, motif.width, slack, model.chain)
-        widths = [len(matrices[0]) for matrices, _ in jobs if matrices]
-        shortest = min(widths, default=model.order + 2)
-        self._null = choose_null(counts.shorter, length=shortest, model=model)
+        self._null = _null(scanner, model, counts)
         rows = map_in_order(
             lambda job: hit_moments(*job, self._null, counts.stretches), jobs, threads=threads
         )
@@ -80,3 +77,14 @@ class Enrichment:
         columns = statistic_columns(observed, moments, null, score=score, sigma=sigma)
         names = Labels(np.arange(len(self._names)), self._names)
         return Table({"motif": names, **columns}, {**settings, "training": null.training})
+
+
+def _null(scanner: Scanner, model: MarkovModel, counts: WordCounts) -> Null:
+    """The hypothesis for all the motifs, which the narrowest that can have hits must allow."""
+    pairs = zip(scanner.motifs, scanner.matrices, strict=True)
+    searched = [(motif.width, motif.name) for motif, matrices in pairs if matrices]
+    width, name = min(searched, default=(model.order + 2, ""))
+    try:
+        return choose_null(counts.shorter, length=width, model=model)
+    except UsageError as error:
+        raise UsageError(f"motif {name} is too narrow to test for enrichment: {error}") from None

@@ -65,3 +65,9 @@ def test_a_given_background_has_no_estimation_error():
     ]
     assert (row.observed, row.sigma) == (9, 0)
     assert row.adjusted_score == pytest.approx(row.score)
+
+
+def test_a_motif_that_the_background_predicts_exactly_is_named(ecoli):
+    motifs = [plain.word_motif("GCTGGTGG"), plain.word_motif("CTAG", "BfaI")]
+    with pytest.raises(mp.UsageError, match=r"BfaI is too narrow .* use order 2 or less"):
+        mp.motif_enrichment(motifs, ecoli, pvalue=0.001, order=3)
