@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from argparse import ArgumentParser, Namespace
+from collections import deque
 from collections.abc import Iterator
 
 from markovpat.cli import common
@@ -30,7 +31,7 @@ def configure(parser: ArgumentParser) -> None:
         "--motif",
         action="append",
         metavar="NAME",
-        help="use only the motifs with this name or description; may be repeated",
+        help="use only the motifs with this name, description or known match; may be repeated",
     )
     add(
         "--pvalue",
@@ -69,29 +70,34 @@ def run(arguments: Namespace) -> None:
     with Scan(
         _selected(read_motifs(arguments.motifs), arguments.motif),
         common.open_sequences(arguments),
-        arguments.pvalue,
-        arguments.background,
-        arguments.order,
-        arguments.strands,
-        arguments.pseudocount,
-        arguments.threads,
-        progress(),
-        None,
+        pvalue=arguments.pvalue,
+        background=arguments.background,
+        order=arguments.order,
+        strands=arguments.strands,
+        pseudocount=arguments.pseudocount,
+        threads=arguments.threads,
+        progress=progress(),
         counted=arguments.qvalues or arguments.enrichment is not None,
     ) as scan:
         note(_summary(scan))
         enrichment = None if arguments.enrichment is None else scan.enrichment()
-        if format != "tsv" or not common.on_terminal(arguments):
-            common.emit_text(_text(scan, HitWriter(format, scan.motifs), arguments), arguments)
-        elif arguments.qvalues:
-            common.emit(scan.table(qvalues=True), arguments)
-        else:
-            hits = scan.hits()
-            common.emit_blocks(map(scan.scanner.table, hits), arguments)
-            for _ in hits if enrichment else ():  # A terminal takes only the first rows.
-                pass
+        _emit_hits(scan, format, arguments)
+        if not scan.observed.any():
+            note(f"No site has a p-value of {arguments.pvalue:g} or less.")
         if enrichment:
             enrichment.table(scan.observed, scan.settings).write(arguments.enrichment)
+
+
+def _emit_hits(scan: Scan, format: str, arguments: Namespace) -> None:
+    if format != "tsv" or not common.on_terminal(arguments):
+        common.emit_text(_text(scan, HitWriter(format, scan.motifs), arguments), arguments)
+    elif arguments.qvalues:
+        common.emit(scan.table(qvalues=True), arguments)
+    else:
+        hits = scan.hits()
+        common.emit_blocks(map(scan.scanner.table, hits), arguments)
+        if arguments.enrichment is not None:
+            deque(hits, maxlen=0)  # A terminal takes only the first rows, but all must be counted.
 
 
 def _format_of(output: str) -> str:
@@ -103,17 +109,26 @@ def _selected(motifs: list[Motif], names: list[str] | None) -> list[Motif]:
     if names is None:
         return motifs
     titles = [_titles(motif) for motif in motifs]
+    every = {key: title for each in titles for key, title in each.items()}
     for name in names:
-        if not any(name.casefold() in title for title in titles):
-            raise UsageError(f"no motif is named {name!r}; the first is {motifs[0].name!r}")
+        if name.casefold() not in every:
+            from difflib import get_close_matches
+
+            close = [every[key] for key in get_close_matches(name.casefold(), every)]
+            hint = f"did you mean {' or '.join(close)}?" if close else f"one is {motifs[0].name}"
+            raise UsageError(f"no motif is named {name!r}; {hint}")
     wanted = {name.casefold() for name in names}
-    return [motif for motif, title in zip(motifs, titles, strict=True) if title & wanted]
+    return [motif for motif, each in zip(motifs, titles, strict=True) if wanted & each.keys()]
 
 
-def _titles(motif: Motif) -> set[str]:
-    """What selects a motif. A discovered one is described by its match, as in "MA0139.2/CTCF"."""
-    titles = motif.name, motif.description, *motif.description.split("/")
-    return {title.casefold() for title in titles}
+def _titles(motif: Motif) -> dict[str, str]:
+    """What selects a motif, by its lower case: "MA0139.2", "MA0139" or "CTCF", for instance.
+
+    A discovered motif is described by its match, as in "MA0139.2/CTCF".
+    """
+    unversioned = re.sub(r"\.\d+$", "", motif.name)
+    titles = motif.name, unversioned, motif.description, *motif.description.split("/")
+    return {title.casefold(): title for title in titles if title}
 
 
 def _summary(scan: Scan) -> str:

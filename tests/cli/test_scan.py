@@ -76,6 +76,16 @@ def test_a_discovered_motif_is_selected_by_its_known_match(tmp_path, capsys):
     assert [hit.split("\t")[0] for hit in hits] == ["motif-1", "motif-1"]
 
 
+def test_a_name_may_lack_its_version_and_a_slip_gets_a_hint(examples, capsys):
+    command = ["scan", examples / "jaspar-vertebrates.jaspar.gz", examples / "crp.fa", "--motif"]
+    assert main([*command, "MA0139", "--pvalue", "0.01"]) == 0
+    assert {line[:8] for line in capsys.readouterr().out.splitlines()[1:]} == {"MA0139.2"}
+    assert main([*command, "MA0139", "--pvalue", "1e-8"]) == 0
+    assert "No site has a p-value of 1e-08 or less" in capsys.readouterr().err
+    assert main([*command, "CTCFF"]) == 2
+    assert "did you mean CTCF" in capsys.readouterr().err
+
+
 def test_no_hits_leave_a_header(scan):
     assert scan("--motif", "POLYT") == [
         ["motif", "sequence", "start", "end", "strand", "score", "pvalue", "match"]
