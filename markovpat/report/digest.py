@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import numpy as np
-from numpy.typing import NDArray
 
+from markovpat.arrays import Integers
 from markovpat.report.words import exceptional_rows, significant
 from markovpat.table import Table
 
@@ -48,7 +48,7 @@ class WordDigest:
         return self._blocks[0] if len(self._blocks) == 1 else Table.concatenate(self._blocks)
 
 
-def distinct_points(table: Table) -> NDArray[np.int64]:
+def distinct_points(table: Table) -> Integers:
     """One row of each colour from each cell of a fine grid over the scatter of counts."""
     if len(table) <= FEW_POINTS:
         return np.arange(len(table))

@@ -31,6 +31,8 @@ from markovpat.table.display import format_log10
 
 LISTED_SITES = 50
 
+_VERDICT = ("evalue", "verdict")
+
 
 def motif_findings(motifs: Sequence[Motif], source: SequenceSource | None) -> Findings:
     """Describe motifs, with the places of their sites if the sequences are given."""
@@ -38,8 +40,11 @@ def motif_findings(motifs: Sequence[Motif], source: SequenceSource | None) -> Fi
         return Findings("Motifs", [section("What was found", paragraph("No motif was found."))], {})
     sequences = None if source is None else as_sequences(source, motifs[0].alphabet)
     overview = summary_table(motifs, known=any(motif.known for motif in motifs))
-    found = section("What was found", _headline(motifs, sequences), grid(overview))
     details = [_motif_section(motif, sequences) for motif in motifs]
+    if any(motif.log10_evalue is None for motif in motifs):  # Such as those of a database.
+        overview = overview[[name for name in overview.columns if name not in _VERDICT]]
+        return Findings("Motifs", [section("Summary", grid(overview)), *details], {})
+    found = section("What was found", _headline(motifs, sequences), grid(overview))
     return Findings("Motifs", [found, *details, _confidence()], {})
 
 

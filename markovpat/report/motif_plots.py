@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
+from markovpat.arrays import Floats
 from markovpat.errors import UsageError
 from markovpat.report.axes import (
     BLUE,
@@ -82,7 +82,7 @@ def plot_logo(motif: Motif, axes: Axes | None = None) -> Axes:
     return axes
 
 
-def information(motif: Motif) -> NDArray[np.float64]:
+def information(motif: Motif) -> Floats:
     """The bits of information at each position, over equally likely letters."""
     probabilities = motif.probabilities
     logarithms = np.log2(np.where(probabilities > 0, probabilities, 1))

@@ -6,8 +6,8 @@ from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from markovpat.arrays import Flags, Integers
 from markovpat.errors import DataError
 from markovpat.sequences.collection import Sequences
 from markovpat.table import Table
@@ -16,9 +16,9 @@ from markovpat.table import Table
 class Places(NamedTuple):
     """For each site: its record, its 0-based start in that record, and its strand there."""
 
-    records: NDArray[np.int64]
-    offsets: NDArray[np.int64]
-    reverse: NDArray[np.bool_]
+    records: Integers
+    offsets: Integers
+    reverse: Flags
 
 
 def place_sites(sites: Table, sequences: Sequences) -> Places:

@@ -27,8 +27,8 @@ LISTED_WORDS = 100
 
 _MEANINGS = {
     "true_positive_rate": "The share of the top words that are still on top after refitting.",
-    "rank_accordance": "Kendall's tau between the two rankings: 1 if they are the same, and near "
-    "0 if they are unrelated.",
+    "rank_accordance": "Kendall's tau over the words of both lists: 1 if the rankings are the "
+    "same, and below 0 if the lists have little in common.",
     "letters_per_parameter": "How much data there is for each free parameter of the model.",
     "impossible_words": "The mean number of words that occur, but that a refitted model rules out.",
     "retention": "A word's chance of staying in the list.",
@@ -68,7 +68,7 @@ def _confidence(table: StabilityTable) -> Html:
         paragraph(
             f"At each order the fitted model was taken as true, and refitted {replicates:,} times "
             "to random counts such as another sample of the same size would give. The words were "
-            "ranked again under each refit, with their observed counts held fixed."
+            "ranked again by score under each refit, with their observed counts held fixed."
         ),
         paragraph(
             "Each figure is a mean over those refits. The standard error of a rate is at most "

@@ -31,6 +31,7 @@ from markovpat.table.display import format_log10, format_number
 
 PLOTTED_ROWS = 20
 
+_TITLES = {"word": "Exceptional words", "pattern": "Pattern counts", "motif": "Motif enrichment"}
 _MEANINGS = {
     "order": "How many preceding letters the model looks at.",
     "observed": "The count in the sequences.",
@@ -46,10 +47,10 @@ _MEANINGS = {
 
 
 def word_findings(digest: WordDigest) -> Findings:
-    """Describe a table from `word_table` or `pattern_table`."""
+    """Describe a table from `word_table`, `pattern_table` or `motif_enrichment`."""
     table = digest.rows()
-    noun = "pattern" if "pattern" in table else "word"
-    title = "Pattern counts" if noun == "pattern" else "Exceptional words"
+    noun = next((name for name in _TITLES if name in table), "word")
+    title = _TITLES[noun]
     if not len(table):
         return Findings(
             title, [section("What was found", paragraph(f"No {noun} is listed."))], table.settings
@@ -142,7 +143,7 @@ def _listing(table: Table, listed: Table, shown: Table, noun: str) -> list[Html]
         f"All {len(table)}" if len(listed) == len(table) else f"The {len(listed)} most exceptional"
     )
     return [
-        element("h3", f"The {len(shown)} most exceptional {noun}s"),
+        element("h3", f"{len(shown)} {noun}s from the ends of the ranking"),
         grid(shown),
         folded(f"{more} {noun}s", grid(listed)),
     ]

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
+from markovpat.arrays import Flags, Integers
 from markovpat.errors import UsageError
 from markovpat.table import Table
 
@@ -34,14 +34,14 @@ def row_names(table: Table) -> list[str]:
     return names
 
 
-def significant(table: Table) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+def significant(table: Table) -> tuple[Flags, Flags]:
     """Masks of the rows that are significantly over-represented, and under-represented."""
     passed = table.log10("qvalue") < math.log10(SIGNIFICANCE)
     over = table["adjusted_score"] > 0
     return passed & over, passed & ~over
 
 
-def exceptional_rows(table: Table, count: int) -> NDArray[np.int64]:
+def exceptional_rows(table: Table, count: int) -> Integers:
     """The indices of at most ``count`` rows, highest first, from both directions if both occur."""
     scores = table["adjusted_score"]
     order = np.argsort(-scores, kind="stable")

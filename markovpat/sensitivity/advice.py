@@ -15,10 +15,10 @@ def order_advice(table: Table) -> str:
     orders, letters = table["order"], table["letters_per_parameter"]
     aic, bic = (orders[table[name].argmin()] for name in ("aic", "bic"))
     sentences = [f"AIC chooses order {aic} and BIC order {bic}."]
-    if max(aic, bic) == orders.max():
-        sentences.append(f"Order {orders.max()} is the highest tried, so a higher may fit better.")
     needed = f"the {LETTERS_PER_PARAMETER:,} letters per parameter that reliable scores need"
     reliable = orders[letters >= LETTERS_PER_PARAMETER]
+    if len(reliable) and max(aic, bic) == orders.max():
+        sentences.append(f"Order {orders.max()} is the highest tried, so a higher may fit better.")
     if not len(reliable):
         sentences.append(f"No order leaves {needed}: use order 0, or train on more sequence.")
     elif reliable.max() == orders.max():
@@ -45,13 +45,13 @@ def stability_advice(table: Table) -> str:
             "sequence."
         )
     last = trusted[-1]
-    advice = (
-        f"Order {orders[last]} is the highest {'tried, and one ' * bool(last == len(orders) - 1)}"
-        f"at which {TRUSTED_RATE:.0%} of {listed} would be found again ({rates[last]:.1%})."
-    )
-    if last + 1 < len(orders):
-        advice += (
-            f" At order {orders[last + 1]}, estimation error would replace "
-            f"{1 - rates[last + 1]:.0%} of the list."
+    if last == len(orders) - 1:
+        return (
+            f"Order {orders[last]} is the highest tried, and even there {rates[last]:.1%} of "
+            f"{listed} would be found again."
         )
-    return advice
+    return (
+        f"Order {orders[last]} is the highest at which {TRUSTED_RATE:.0%} of {listed} would be "
+        f"found again ({rates[last]:.1%}). At order {orders[last + 1]}, estimation error would "
+        f"replace {1 - rates[last + 1]:.0%} of the list."
+    )

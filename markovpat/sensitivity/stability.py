@@ -124,9 +124,9 @@ def rank_stability(
     chosen = [] if orders is None else _checked_orders(orders, length, source, period)
     work: dict[str, Any] = {"threads": threads, "progress": progress, "executor": executor}
     counts = count_words(source, length, strands=strands, period=period, **work)
-    seen = _seen_words(counts, method, top)
+    orders, seen = chosen or _default_orders(counts), _seen_words(counts, method, top)
     cost = 5 * len(seen.words) + top * (10**5 if method in _SLOW_METHODS else 300)
-    orders, lists, tallies = chosen or _default_orders(counts), [], []
+    lists, tallies = [], []
     for order in orders:
         model = model_type(period).from_counts(counts.shorter(order + 1))
         contenders, refitter = Contenders(seen, model, top), Refitter(model, None, sampler, seed)

@@ -160,3 +160,16 @@ def test_pages_render_within_wide_and_narrow_screens(folder, tmp_path):
     assert json.loads(re.search("<body>(.*)</body>", shown)[1]) == [
         {"overflow": 0, "pictures": PICTURES[name], "scripts": 0} for name, _ in views
     ]
+
+
+def test_motifs_without_evalues_get_no_verdict(tmp_path):
+    write_report(mp.Motif(np.eye(4)), tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text()
+    assert "Logo of ACGT" in page
+    assert "significant" not in page
+
+
+def test_an_enrichment_table_is_described_as_motifs(examples, tmp_path):
+    table = mp.motif_enrichment(mp.Motif(np.eye(4)), examples / "crp.fa", pvalue=0.01)
+    write_report(table, tmp_path / "page.html")
+    assert "Motif enrichment" in (tmp_path / "page.html").read_text()
