@@ -58,6 +58,23 @@ def open_sequences(arguments: Namespace, paths: list[str] | None = None) -> Sequ
     )
 
 
+def add_fitting_arguments(parser: ArgumentParser) -> None:
+    """Add the options of fitting a model, apart from its order."""
+    from markovpat.markov.windows import STRANDS
+
+    add = parser.add_argument
+    add(
+        "--pseudocount",
+        type=float,
+        default=0,
+        metavar="X",
+        help="add this to the count of every transition (default: 0)",
+    )
+    add("--strands", choices=STRANDS, default="forward", help="where to count (default: forward)")
+    add("--circular", action="store_true", help="records are circular")
+    add("--codon", action="store_true", help="fit a codon model to records that start in frame")
+
+
 def add_output_argument(parser: ArgumentParser) -> None:
     """Add -o FILE, which is "-" when not given."""
     parser.add_argument(

@@ -6,7 +6,6 @@ from markovpat.cli import common
 from markovpat.cli.messages import note, progress
 from markovpat.markov.codon import CodonModel
 from markovpat.markov.model import MarkovModel, parameter_count
-from markovpat.markov.windows import STRANDS
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -14,20 +13,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "-m", "--order", type=int, required=True, metavar="M", help="letters of context"
     )
-    parser.add_argument(
-        "--strands", choices=STRANDS, default="forward", help="strands to fit (default: forward)"
-    )
-    parser.add_argument(
-        "--pseudocount",
-        type=float,
-        default=0,
-        metavar="X",
-        help="add this to the count of every transition (default: 0)",
-    )
-    parser.add_argument(
-        "--codon", action="store_true", help="fit a codon model to records that start in frame"
-    )
-    parser.add_argument("--circular", action="store_true", help="records are circular")
+    common.add_fitting_arguments(parser)
     common.add_threads_argument(parser)
     common.add_output_argument(parser)
 

@@ -10,7 +10,7 @@ from markovpat.cli import common
 from markovpat.cli.messages import note, progress
 from markovpat.cli.paths import InputPath
 from markovpat.markov.model import LETTERS_PER_PARAMETER, MarkovModel
-from markovpat.markov.windows import COUNTINGS, STRANDS
+from markovpat.markov.windows import COUNTINGS
 from markovpat.significance.ranking import DIRECTIONS
 from markovpat.significance.tails import METHODS
 
@@ -30,26 +30,13 @@ def add_counting_arguments(parser: ArgumentParser) -> None:
         metavar="M",
         help="letters of context in the model (default: the highest that the data support)",
     )
-    parser.add_argument(
-        "--pseudocount",
-        type=float,
-        default=0,
-        metavar="X",
-        help="add this to the count of every transition (default: 0)",
-    )
-    parser.add_argument(
-        "--strands", choices=STRANDS, default="forward", help="where to count (default: forward)"
-    )
+    common.add_fitting_arguments(parser)
     parser.add_argument(
         "--counting",
         choices=COUNTINGS,
         default="overlapping",
         metavar="MODE",
         help="overlapping (default), non-overlapping, or presence: the records that hold it",
-    )
-    parser.add_argument("--circular", action="store_true", help="records are circular")
-    parser.add_argument(
-        "--codon", action="store_true", help="fit a codon model to records that start in frame"
     )
     parser.add_argument(
         "--phase", type=int, choices=range(3), help="count only at this position of a codon"

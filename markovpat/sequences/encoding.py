@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from markovpat.sequences import _codes
 from markovpat.sequences._parser import GAP, INVALID, SKIPPED
 from markovpat.sequences.alphabet import BREAK, DNA, PROTEIN, RNA, Alphabet
+from markovpat.sequences.records import Records
 
 SAMPLE_SIZE = 2**18
 """How much of the input is looked at to tell its alphabet."""
@@ -22,6 +23,11 @@ MAX_SAMPLE_SIZE = 2**25
 # and the end-of-file mark of DOS.
 _BLANKS = b" \t\v\f\xc2\xa0\xef\xbb\xbf\x1a"
 _GAPS = b"-.~"
+
+# No protein has this many letters that could all be bases. Among amino acids, U is a break.
+_FEWEST_BASES = 100
+_BASE_LIKE = np.zeros(256, dtype=bool)
+_BASE_LIKE[[*PROTEIN.encode("ACGTN"), BREAK]] = True
 
 
 def _blank_table() -> NDArray[np.int16]:
@@ -122,6 +128,27 @@ class Encoding:
         if not self._is_settled:
             self.alphabet, self._is_settled = found, True
         return describe_mismatch(found, self.alphabet)
+
+    def find_misfit(self, piece: Records) -> str | None:
+        """If proteins were detected but a record is plainly of bases, which one, and the remedy.
+
+        Every base is an amino acid too, so the encoder cannot tell.
+        """
+        if self.is_given or self.alphabet != PROTEIN:
+            return None
+        suspects = np.flatnonzero(piece.lengths >= _FEWEST_BASES)
+        for offset in range(_FEWEST_BASES):
+            if not len(suspects):
+                return None
+            suspects = suspects[_BASE_LIKE[piece.codes[piece.starts[suspects] + offset]]]
+        for record in suspects.tolist():
+            codes = piece.codes[piece.starts[record] : piece.starts[record + 1] - 1]
+            if _BASE_LIKE[codes].all() and all(code in codes for code in PROTEIN.encode("ACG")):
+                return (
+                    f"{piece.names[record]} looks like DNA or RNA, but the rest of the input is "
+                    "protein; remove it, or say alphabet='protein' (--alphabet)"
+                )
+        return None
 
     def describe_stray(self, byte: int) -> str:
         """The cause and the remedy, for a byte that has no place in a sequence."""

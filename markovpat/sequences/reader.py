@@ -56,6 +56,8 @@ def read_file(file: PathLike | IO[Any], encoding: Encoding) -> Iterator[Records]
             pieces = _pieces(_parse(chunks, layout, encoding, source), encoding)
         has_letters = False
         for piece in pieces:
+            if cause := encoding.find_misfit(piece):
+                raise FormatError(cause, source)
             has_letters = has_letters or len(piece.codes) > len(piece)
             yield piece
         if not has_letters:

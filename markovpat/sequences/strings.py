@@ -29,7 +29,10 @@ def read_strings(items: Iterable[Any], encoding: Encoding) -> Iterator[Records]:
         text = "\0".join([*texts, ""]).encode(errors="replace")
         if count == 0 and (cause := encoding.settle(_sample(text))):
             raise DataError(cause)
-        yield from records.cut(_encode(text, texts, names, encoding))
+        batch = _encode(text, texts, names, encoding)
+        if cause := encoding.find_misfit(batch):
+            raise DataError(cause)
+        yield from records.cut(batch)
         count += len(texts)
 
 

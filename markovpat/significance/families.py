@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from markovpat.arrays import Floats, Integers
+from markovpat.arrays import Flags, Floats, Integers
 from markovpat.sequences.stretches import Stretches
 from markovpat.significance.null import Null
 from markovpat.significance.scoring import Moments
@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
     from markovpat.sequences.alphabet import Alphabet
     from markovpat.significance.exact.presence import Records
+
+# Renewal formulas are first-order in these.
+_MOST_SELF_OVERLAP, _MOST_OVERLAP, _MOST_COVERAGE = 0.05, 0.2, 0.02
 
 
 class Scope(NamedTuple):
@@ -43,7 +46,7 @@ class Family(ABC):
     has_closed_form : bool
         Whether `closed_form` can be used at all under this model.
     is_cheap : bool
-        Whether the slow route is quick enough to replace the closed form wherever that is rough.
+        Whether exact scores are quick enough to replace the matched law wherever that is rough.
     """
 
     has_closed_form: bool
@@ -71,6 +74,10 @@ class Family(ABC):
     @abstractmethod
     def closed_form(self, members: Integers, overlaps: Overlaps) -> Moments:
         """The moments of overlapping counts, whatever the scope's counting mode."""
+
+    @abstractmethod
+    def rough(self, members: Integers, plain: Moments) -> Flags:
+        """Where the moments of separate counts must not be derived from these overlapping ones."""
 
     @abstractmethod
     def slow_moments(self, member: int) -> tuple[float, float, Floats]:
@@ -117,6 +124,12 @@ class Words(Family):
 
     def closed_form(self, members: Integers, overlaps: Overlaps) -> Moments:
         return self._moments(members, overlaps)
+
+    def rough(self, members: Integers, plain: Moments) -> Flags:
+        assert plain.clumps is not None
+        own, _, skew, _ = plain.clumps
+        crowded = plain.expected * self.length > _MOST_COVERAGE * self._windows
+        return crowded | (own > _MOST_SELF_OVERLAP) | (own + skew > _MOST_OVERLAP)
 
     def slow_moments(self, member: int) -> tuple[float, float, Floats]:
         from markovpat.significance.exact.moments import count_moments

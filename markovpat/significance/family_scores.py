@@ -29,8 +29,6 @@ _LONG_CLUMPS_IN_SHORT_STRETCHES = 0.1
 _SHORT_STRETCH = 5000
 # A renewal formula's mean may be off by this share, which near the mean decides the score's sign.
 _TOO_CLOSE = 3e-4
-# Renewal formulas are first-order in these: self-overlap, all overlap, and the letters covered.
-_ROUGH_RENEWAL = (0.05, 0.2, 0.02)
 
 
 class FamilyScorer:
@@ -151,9 +149,12 @@ class FamilyScorer:
 
     def _doubtful(self, members: Integers, observed: Integers, moments: Moments) -> Flags:
         """Where the closed forms could miss the tolerance, if the exact method can replace them."""
-        if not (self.family.is_cheap and self.family.has_closed_form):
-            return np.full(len(members), self.family.is_cheap)
+        if not self.family.has_closed_form:
+            return np.full(len(members), self.family.is_cheap or self._scope.records is not None)
         doubtful = np.zeros(len(members), dtype=bool)
+        if not self.family.is_cheap:
+            is_plain = self._scope.counting == "overlapping"
+            return doubtful if is_plain else self._non_overlapping(members)[1]
         if self._scope.counting != "overlapping":
             doubtful = np.abs(observed - moments.expected) < _TOO_CLOSE * moments.variance
         if self._scope.records is not None:
@@ -163,9 +164,8 @@ class FamilyScorer:
         doubtful |= (observed > max(crowd, 1)) | (moments.expected > crowd)
         if moments.clumps is not None:
             overlap = moments.clumps[0] + moments.clumps[2]
-            doubtful |= (overlap * observed > self._longest_clumps * moments.expected) & (
-                observed > 1
-            )
+            lengthened = overlap * observed > self._longest_clumps * moments.expected
+            doubtful |= lengthened & (observed > 1)
         return doubtful & (moments.expected > 0)
 
     @cached_property
@@ -194,15 +194,8 @@ class FamilyScorer:
         """The moments of non-overlapping counts, and where they should be found the slow way."""
         from markovpat.significance.separate_counts import non_overlapping
 
-        plain, windows = (
-            self.family.closed_form(members, Overlaps.PLAIN),
-            self.family.windows(members),
-        )
-        assert plain.clumps is not None
-        own, overlap, covered = _ROUGH_RENEWAL
-        rough = (plain.clumps[0] > own) | (plain.clumps[0] + plain.clumps[2] > overlap)
-        rough |= plain.expected * self.family.spans(members) > covered * windows
-        return non_overlapping(plain), rough & self.family.is_cheap
+        plain = self.family.closed_form(members, Overlaps.PLAIN)
+        return non_overlapping(plain), self.family.rough(members, plain)
 
     def _presences(self, members: Integers) -> Iterator[tuple[Flags, Presence]]:
         """If records are what is counted, the rows of each span with the law that they share."""

@@ -90,6 +90,12 @@ class Null(NamedTuple):
         """v of an estimate with this gradient by log π: its variance times the training windows."""
         return self.model.chain.estimation_variance(self.pooled(gradient))
 
+    def error_vectors(self, gradient: Floats) -> Floats:
+        """Vectors that add as the gradients do, and whose squared lengths are their v."""
+        chain = self.model.chain
+        scaled = np.sqrt(chain.frequencies) * chain.influence(self.pooled(gradient))
+        return scaled.reshape(*scaled.shape[:-2], -1)
+
     def sigma(self, slope: Floats | float, estimation: Floats) -> Floats:
         """The standard deviation of a score: Q √(v / n) in Nuel (2006), equation 23."""
         return slope * np.sqrt(estimation / self.training_windows)

@@ -6,13 +6,14 @@ the chance that one word starts a given number of letters after another.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from markovpat.arrays import Floats, Integers, share
 from markovpat.markov.chain import Chain
+from markovpat.parallel import blocks_of
 from markovpat.sequences.stretches import Stretches
 from markovpat.significance.null import Null
 
@@ -20,6 +21,7 @@ from markovpat.significance.null import Null
 _FARTHEST_LINK = 200
 _LINK_TOLERANCE = 1e-6
 _LINK_ENTRIES = 2**24
+_CACHED_ENTRIES = 2**16
 
 
 class Pairs(NamedTuple):
@@ -39,26 +41,24 @@ class Covariances(NamedTuple):
 
 
 class SpacedMoments:
-    """The tables for pairs of words of one length, at offsets up to ``longest``."""
+    """The tables for pairs of words of one length, at some spacings, which are in order."""
 
-    def __init__(self, null: Null, length: int, stretches: Stretches, longest: int) -> None:
-        self._null, self._length, chain = null, length, null.model.chain
+    def __init__(
+        self, null: Null, length: int, stretches: Stretches, spacings: Sequence[int]
+    ) -> None:
+        self._length, chain = length, null.model.chain
         words = np.arange(chain.size**length)
-        self._starts, self._ends = (
-            words // chain.size ** (length - chain.order),
-            words % chain.states,
-        )
-        self._probabilities, self._uses = self._paths(chain, words)
+        self._starts = words // chain.size ** (length - chain.order)
+        self._ends = words % chain.states
+        self._probabilities, uses = self._paths(chain, words)
         self._links = self._link_words(chain, words)
         self._farthest = len(self._links) - 1
-        self._bridges = self._bridge_states(chain, min(longest, 2 * self._farthest))
-        spans = np.arange(2 * (longest + length) + self._farthest + 1)
+        self._tabulate_errors(null, uses, spacings)
+        spans = np.arange(2 * (spacings[-1] + 2 * length) + self._farthest + 1)
         self._windows = np.array(
             [stretches.windows(span) for span in spans.tolist()], dtype=np.float64
         )
         self._cumulative = np.cumsum([self._windows, spans * self._windows], axis=1)
-        start_gradients = chain.stationary_gradient(np.eye(chain.states))
-        self._start_gradients = share(start_gradients, chain.stationary[:, None, None])
 
     def windows(self, pairs: Pairs) -> Floats:
         """The places where each pair could start."""
@@ -68,15 +68,21 @@ class SpacedMoments:
         """The chance of each pair at a given place."""
         return self._probabilities[pairs.first] * self._link(*pairs)
 
-    def gradient(self, pairs: Pairs) -> Floats:
-        """Of each pair's log probability, by log π."""
-        steps = np.minimum(pairs.offset, len(self._bridges) - 1 + self._length) - self._length
-        return (
-            self._start_gradients[self._starts[pairs.first]]
-            + self._uses[pairs.first]
-            + self._bridges[steps, self._ends[pairs.first], self._starts[pairs.second]]
-            + self._uses[pairs.second]
-        )
+    def estimation(self, kinds: Sequence[tuple[Pairs, Floats]]) -> Floats:
+        """v of rows that each count some kinds of pair, given with their shares of the count."""
+        result = np.empty(len(kinds[0][1]))
+        for rows in blocks_of(len(result), max(_CACHED_ENTRIES // len(self._first_errors[0]), 1)):
+            total: Floats | int = 0
+            for pairs, weights in kinds:
+                first, second, offset = (column[rows] for column in pairs)
+                gaps = np.searchsorted(self._gaps[:-1], offset - self._length)
+                errors = self._bridge_errors[gaps, self._ends[first], self._starts[second]]
+                errors += self._first_errors[first]
+                errors += self._second_errors[second]
+                errors *= weights[rows, None]
+                total = np.add(errors, total, out=errors)
+            result[rows] = np.einsum("re,re->r", total, total)
+        return result
 
     def covariances(self, pairs: Pairs, later: Pairs) -> Covariances:
         """Sums over each shift of the later pairs, given the earlier, weighted by room for both."""
@@ -113,6 +119,20 @@ class SpacedMoments:
             (np.minimum(shift, self._farthest) * words + first) * words + second
         ]
 
+    def _tabulate_errors(self, null: Null, uses: Floats, spacings: Sequence[int]) -> None:
+        """A pair's error is that of its first word, of the way to the second, and of the rest."""
+        chain = null.model.chain
+        entries = chain.stationary_gradient(np.eye(chain.states))
+        entries = share(entries, chain.stationary[:, None, None])
+        self._first_errors = null.error_vectors(entries[self._starts] + uses)
+        self._second_errors = null.error_vectors(uses)
+        # Past twice the farthest link, a way only gains typical letters, which have no weight.
+        most = min(2 * self._farthest, _LINK_ENTRIES // chain.states**2 // chain.transitions.size)
+        self._gaps = np.unique(np.minimum(spacings, most))
+        self._bridge_errors = np.empty((len(self._gaps), chain.states, chain.states, uses[0].size))
+        for errors, bridge in zip(self._bridge_errors, _bridges(chain, self._gaps), strict=True):
+            errors[:] = null.error_vectors(bridge)
+
     def _paths(self, chain: Chain, words: Integers) -> tuple[Floats, Floats]:
         """Each word's probability, and how often it uses each transition."""
         probabilities = chain.stationary[self._starts]
@@ -135,23 +155,16 @@ class SpacedMoments:
             links.append(np.einsum("wa,wav->wv", transitions, links[-1][successors]))
         return np.array([*links, np.broadcast_to(self._probabilities, links[0].shape)])
 
-    def _bridge_states(self, chain: Chain, longest: int) -> Floats:
-        """``bridges[spacing, from, to]``: the uses of each transition on the way between states.
 
-        Past twice the farthest link, a longer way adds only typical letters, which have no weight.
-        """
-        states, moves = np.arange(chain.states), np.arange(chain.transitions.size)
-        most = min(longest, _LINK_ENTRIES // (chain.states**2 * len(moves)))
-        reached: Floats = np.eye(chain.states)
-        uses: Floats = np.zeros((chain.states, len(moves), chain.states))
-        bridges = []
-        for step in range(chain.order + most + 1):
-            if step >= chain.order:
-                bridges.append(share(uses, reached[:, None]).transpose(0, 2, 1))
-            uses = chain.forward(uses)
-            flows = reached[:, :, None] * chain.transitions
-            uses[states[:, None], moves, chain.successors.ravel()] += flows.reshape(
-                chain.states, -1
-            )
-            reached = chain.forward(reached)
-        return np.reshape(bridges, (-1, chain.states, chain.states, *chain.transitions.shape))
+def _bridges(chain: Chain, gaps: Integers) -> Iterator[Floats]:
+    """For each gap, ``[from, to]``: the uses of each transition on the way between two states."""
+    states, moves = np.arange(chain.states), np.arange(chain.transitions.size)
+    reached: Floats = np.eye(chain.states)
+    uses: Floats = np.zeros((chain.states, len(moves), chain.states))
+    for steps in np.diff(gaps, prepend=-chain.order):
+        for _ in range(steps):
+            flows = (reached[:, :, None] * chain.transitions).reshape(chain.states, -1)
+            uses, reached = chain.forward(uses), chain.forward(reached)
+            uses[states[:, None], moves, chain.successors.ravel()] += flows
+        bridge = share(uses, reached[:, None]).transpose(0, 2, 1)
+        yield bridge.reshape(chain.states, chain.states, *chain.transitions.shape)

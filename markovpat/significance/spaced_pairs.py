@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from markovpat.arrays import Floats, Integers, share
+from markovpat.arrays import Flags, Floats, Integers, share
 from markovpat.errors import LimitError
 from markovpat.markov.spaced_pairs import check_pairs, count_spaced_pairs
 from markovpat.markov.word_counts import reverse_complements
@@ -31,7 +30,10 @@ MAX_PAIRED_WORDS = 1024
 # The closed form keeps a table with the cube of the states.
 _CLOSED_FORM_STATES = 64
 # Among fewer words than this, chance overlaps are too common for the renewal formulas.
-_RENEWAL_WORDS = 20
+_RENEWAL_WORDS = 16
+# Past this overlap the renewal formulas are rough. Up to this span, an automaton replaces them in
+# milliseconds.
+_MOST_OVERLAP, _QUICK_SPAN = 0.1, 12
 
 
 class SpacedPairs(Family):
@@ -57,7 +59,7 @@ class SpacedPairs(Family):
             and (scope.counting == "overlapping" or self._words >= _RENEWAL_WORDS)
         )
         if self.has_closed_form:
-            self._moments = SpacedMoments(null, length, scope.stretches, max(spacings) + length)
+            self._moments = SpacedMoments(null, length, scope.stretches, spacings)
 
     def count(self, sequences: Sequences, min_count: int, **options: Any) -> Rows:
         """The rows of a table; the options are those of `count_spaced_pairs`."""
@@ -94,9 +96,6 @@ class SpacedPairs(Family):
             (kind, share(chance, probability))
             for (kind, _), chance in zip(counted, chances, strict=True)
         ]
-        gradient = reduce(
-            np.add, (part[:, None, None] * moments.gradient(kind) for kind, part in weighted)
-        )
         surplus, overlap, reach = np.sum(
             [
                 part * weight * np.array(moments.covariances(kind, later))
@@ -112,7 +111,11 @@ class SpacedPairs(Family):
         # An overlap at a short shift adds only a few letters, and one further on a whole pair.
         clumps[3] = np.clip(share(reach, overlap) / self.length, 0, 1)
         variance = expected * (1 - probability + 2 * surplus)
-        return Moments(expected, variance, self.null.estimation_variance(gradient), clumps)
+        return Moments(expected, variance, moments.estimation(weighted), clumps)
+
+    def rough(self, members: Integers, plain: Moments) -> Flags:
+        assert plain.clumps is not None
+        return (plain.clumps[0] > _MOST_OVERLAP) & (self.spans(members) <= _QUICK_SPAN)
 
     def slow_moments(self, member: int) -> tuple[float, float, Floats]:
         return self._scorer(member).moments(self.null.model.chain)

@@ -246,3 +246,12 @@ def test_any_text_gives_valid_records_or_our_own_error(tokens, size):
             sequences = mp.read_sequences(file)
             assert len(sequences.names) == len(sequences)
             assert np.all(sequences.codes[sequences.starts[1:] - 1] == 255)
+
+
+def test_a_record_of_bases_among_proteins_is_refused_unless_the_alphabet_is_named():
+    records = {"kinase": "MKVLEQWHFDSRIPY" * 60, "silk": "GA" * 100, "gene": "ATGGCN" * 20}
+    text = "".join(f">{name}\n{letters}\n" for name, letters in records.items())
+    for source in (records, io.StringIO(text)):
+        with pytest.raises(mp.DataError, match="gene looks like DNA"):
+            mp.read_sequences(source)
+    assert len(mp.read_sequences(records, alphabet="protein")) == 3

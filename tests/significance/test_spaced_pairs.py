@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 from support.words import random_model, within_tolerance
@@ -62,3 +64,22 @@ def test_a_planted_pair_comes_first():
 def test_refusals(length, spacing):
     with pytest.raises(mp.UsageError):
         mp.word_table(SAMPLE, length, spacing=spacing)
+
+
+@pytest.mark.parametrize("length", [1, 2])
+def test_presence_of_pairs_of_short_words_keeps_the_tolerance(length):
+    sample = MODEL.simulate(16**length, records=40, seed=2)
+    table = mp.word_table(
+        sample, length, 1, spacing=3, counting="presence", top=5, direction="both"
+    )
+    words = table["word"].tolist()
+    exact = mp.pattern_table(sample, words, 1, counting="presence", method="exact")
+    assert within_tolerance(table["score"], exact["score"]).all()
+
+
+def test_settings_hold_plain_values_whatever_was_passed():
+    spacings = (spacing for spacing in np.arange(2))
+    table = mp.word_table(SAMPLE, np.int64(2), spacing=spacings, circular=np.False_, top=1)
+    settings = json.loads(json.dumps(table.settings))
+    assert (settings["length"], settings["spacing"]) == (2, [0, 1])
+    assert "circular" not in settings

@@ -198,3 +198,28 @@ def test_refusals(length, options, error, message):
 def test_sequences_shorter_than_the_words_are_refused():
     with pytest.raises(mp.DataError, match="no sequence has 8 letters in a row"):
         mp.word_table(["ACGTNACGTAC"], 8)
+
+
+@pytest.mark.parametrize("counting", ["non-overlapping", "presence"])
+def test_codon_models_take_every_counting_mode(counting):
+    model = mp.CodonModel(np.random.default_rng(0).dirichlet([4] * 4, (3, 16)))
+    genes, options = model.simulate(300, records=200), {"codon": True, "counting": counting}
+    table = mp.word_table(genes, 5, 2, top=4, direction="both", **options)
+    exact = mp.pattern_table(genes, table["word"].tolist(), 2, method="exact", **options)
+    assert table["observed"].tolist() == exact["observed"].tolist()
+    assert table["expected"] == pytest.approx(exact["expected"], rel=1e-3)
+    assert table["score"] == pytest.approx(exact["score"], rel=0.01, abs=0.05)
+
+
+def test_a_table_per_record_states_its_options_and_reports_progress_by_record():
+    steps = []
+    table = mp.word_table(
+        ["ATGGCTAAAGCTGCTTAA", "ATGAAAGCTAAATAA"],
+        3,
+        codon=True,
+        pseudocount=1,
+        per_record=True,
+        progress=lambda *step: steps.append(step),
+    )
+    assert (table.settings["codon"], table.settings["pseudocount"]) == (True, 1)
+    assert steps == [("scoring records", 1, 2), ("scoring records", 2, 2)]

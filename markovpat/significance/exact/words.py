@@ -17,6 +17,7 @@ from markovpat.parallel import map_in_order
 from markovpat.sequences.stretches import Stretches
 from markovpat.significance.exact import _renewal
 from markovpat.significance.exact.automaton import Automaton
+from markovpat.significance.exact.circles import is_listed
 from markovpat.significance.exact.presence import Records
 from markovpat.significance.exact.tails import exact_score, large_deviation_score
 from markovpat.significance.null import Null
@@ -24,8 +25,9 @@ from markovpat.significance.word_moments import WordMoments
 
 _METHODS = {"exact": exact_score, "large-deviations": large_deviation_score}
 _WORDS_PER_CALL = 2048
-# The renewal kernel's sigma is off by about the share of letters that the matches cover.
-_MAX_COVERAGE = 0.05
+# The renewal kernel's sigma drifts as matches cover more of the letters, and far sooner for a word
+# that is little more than one context of the model.
+_MAX_COVERAGE, _MAX_CONTEXT_COVERAGE = 0.3, 0.05
 # A chain has mixed once Π^k is within the first figure of μ, relatively. The second will do for
 # a word if the kernel has no room for more lags.
 _MIXED, _NEARLY_MIXED = 1e-7, 1e-5
@@ -136,13 +138,15 @@ class _Job:
         if (
             isinstance(self.stretches, Records)
             or chain.period > 1
+            or is_listed(self.stretches.lengths, self.stretches.closed, chain.size).any()
             or not max(chain.order, 1) <= self.length <= _renewal.MAX_LENGTH
         ):
             return np.zeros(len(words), dtype=bool)
         windows = self.stretches.windows(self.length)
         expected = WordMoments(chain, self.length, self.stretches).expected(words)
         matches = np.maximum(observed, expected * (1 + self.both))
-        return matches * self.length < _MAX_COVERAGE * windows
+        coverage = _MAX_COVERAGE if self.length > chain.order + 1 else _MAX_CONTEXT_COVERAGE
+        return matches * self.length < coverage * windows
 
     def by_renewal(self, words: Integers, observed: Floats, threads: int | None) -> Floats:
         paired = self.both or self.null.model.strands == "both"

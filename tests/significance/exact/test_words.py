@@ -99,3 +99,12 @@ def test_threads_do_not_change_the_result(training):
 def test_bad_words_and_counts_are_refused(words, observed):
     with pytest.raises(UsageError):
         word_scores(Null(MarkovModel([[0.25] * 4])), Stretches.single(99), words, 4, observed)
+
+
+@pytest.mark.parametrize("strands", ["forward", "both"])
+def test_words_that_cover_a_fifth_of_the_letters(training, strands):
+    null = Null.separate(MarkovModel.fit(training, 1, strands=strands))
+    words, ratios = ["ACG", "GAT", "TCT", "CCC"], [1.3, 0.6, 1.5, 0.5]
+    assert_as_by_automaton(
+        null, Stretches.single(5000), words, ratios, "exact", strands, "overlapping"
+    )
