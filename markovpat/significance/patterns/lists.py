@@ -22,13 +22,17 @@ _PATTERN_HEADING = re.compile(
     r"(recognition|restriction)?[ _.-]?(pattern|site|sequence|seq|motif|word|consensus)s?", re.I
 )
 _NAME_HEADING = re.compile(r"(\w+[ _.-])?(name|enzyme|id|label|accession)s?", re.I)
+_LINE = re.compile(r".*\n")
+# A table's row runs on through a line break in a quoted cell.
+_ROW = re.compile(r'[ \t]*#.*\n|(?:(?<![^\s,;])"(?:[^"]|"")*+"(?![^\s,;])|.)*+\n')
+_SKIPPED = re.compile(r'[\s,;"]*$|[\s"]*#')
 # A comma within brackets is a gap's, and a space before cut offsets or beside | is the pattern's.
-_SEPARATORS = {
-    "\t": r"\t",
-    ";": r";",
-    ",": r",(?![^(){}\[\]]*[)}\]])",
-    " ": r"(?<![|,\s])\s+(?![|\s]|\([-−+]?\d+/[^)]*\)(?:\s|$))",
-}
+_SEPARATORS = [
+    re.compile(r"\t"),
+    re.compile(r";"),
+    re.compile(r",(?![^(){}\[\]]*[)}\]])"),
+    re.compile(r"(?<![|,\s])\s+(?![|\s]|\([-−+]?\d+/[^)]*\)(?:\s|$))"),
+]
 # How many rows are tried to tell the column of patterns from that of names.
 _SAMPLED_ROWS = 50
 
@@ -62,26 +66,35 @@ def named_patterns(
 
 
 def _read_patterns(path: str, alphabet: Alphabet, mismatches: int) -> list[tuple[str, Pattern]]:
-    lines = [
-        (number, line)
-        for number, line in enumerate(read_text(path).split("\n"), 1)
-        if line.strip(' \t,;"') and not line.lstrip(' \t"').startswith("#")
-    ]
+    text = read_text(path)
+    lines = _lines(text, _LINE)
     if any(line.startswith("PA   ") for _, line in lines):
         entries = _prosite_entries(lines)
     elif lines and lines[0][1].lstrip().startswith(">"):
         entries = _fasta_entries(lines)
     else:
-        entries = _table_entries(lines, alphabet)
+        entries = _table_entries(_lines(text, _ROW), alphabet)
     named = []
-    for line, name, text in entries:
+    for line, name, written in entries:
+        if name.startswith('"') and name.count('"') == 1:
+            raise FormatError("a quotation mark is never closed", path, line)
         try:
-            named.append((name, parse_pattern(text, alphabet, mismatches)))
+            named.append((" ".join(name.split()), parse_pattern(written, alphabet, mismatches)))
         except UsageError as error:
             raise FormatError(str(error), path, line) from None
     if not named:
         raise FormatError("no patterns here; write one to a line, after its name if any", path)
     return named
+
+
+def _lines(text: str, line: re.Pattern[str]) -> list[tuple[int, str]]:
+    """The lines that hold something other than a comment, with their numbers."""
+    lines, number = [], 1
+    for found in line.findall(text + "\n"):
+        if not _SKIPPED.match(found):
+            lines.append((number, found[:-1]))
+        number += found.count("\n")
+    return lines
 
 
 def _prosite_entries(lines: list[tuple[int, str]]) -> list[_Entry]:
@@ -109,31 +122,45 @@ def _fasta_entries(lines: list[tuple[int, str]]) -> list[_Entry]:
 
 
 def _table_entries(lines: list[tuple[int, str]], alphabet: Alphabet) -> list[_Entry]:
-    rows = [(number, _cells(line)) for number, line in lines]
-    for index, (_, cells) in enumerate(rows[:_SAMPLED_ROWS]):
-        column = _heading(cells, _PATTERN_HEADING)
+    for index, (_, header) in enumerate(lines[:_SAMPLED_ROWS]):
+        cells = _cells(header)
+        column, names = _heading(cells, _PATTERN_HEADING), _heading(cells, _NAME_HEADING)
+        if column is None:
+            continue
         # Beside a pattern, "site" or "motif" is a name. Headings may spell proteins by chance.
-        others = [cell for cell in cells if not _PATTERN_HEADING.fullmatch(cell)]
-        named = _heading(cells, _NAME_HEADING) is not None
-        if column is not None and (named or not any(_letters(cell, alphabet) for cell in others)):
-            names = _heading(cells, _NAME_HEADING)
-            return [_entry(row, column, names) for row in rows[index + 1 :]]
+        others = (cell for cell in cells if not _PATTERN_HEADING.fullmatch(cell))
+        if names is not None or not any(_letters(cell, alphabet) for cell in others):
+            rows = [(number, _cells(line, header)) for number, line in lines[index + 1 :]]
+            return [_entry(row, column, names) for row in rows]
+    rows = [(number, _cells(line)) for number, line in lines]
     column = max((1, -1, 0), key=lambda column: _evidence(rows, column, alphabet))
     return [_entry(row, column, None) for row in rows]
 
 
-def _cells(line: str) -> list[str]:
-    """Split a line at its strongest separator, leaving what is in double quotes whole."""
-    bare = re.sub(r'"[^"]*"', lambda quoted: "_" * len(quoted[0]), line).rstrip()
-    indent = len(bare) - len(bare.lstrip())
-    for separator in _SEPARATORS.values():
-        if cuts := list(re.compile(separator).finditer(bare, indent)):
-            break
+def _cells(line: str, header: str = "") -> list[str]:
+    """Split a line as the header is split, or else at its own strongest separator."""
+    bare = _without_quotes(line)
+    separators = [separator for separator in _SEPARATORS if separator.search(bare.strip())]
+    heading = _without_quotes(header).strip()
+    shared = [each for each in _SEPARATORS if each.search(heading) and each.search(bare)]
+    separator, *_ = shared or separators or _SEPARATORS
+    # Under a header, a leading tab stands for an empty first cell.
+    indent = 0 if shared and separator is _SEPARATORS[0] else len(bare) - len(bare.lstrip())
+    cuts = separator.finditer(bare.rstrip(), indent)
     bounds = [0, *(edge for cut in cuts for edge in cut.span()), len(line)]
-    cells = (
-        line[start:stop].strip() for start, stop in zip(bounds[::2], bounds[1::2], strict=True)
-    )
-    return [cell[1:-1].replace('""', '"').strip() if cell[:1] == '"' else cell for cell in cells]
+    return [
+        _unquoted(line[start:stop]) for start, stop in zip(bounds[::2], bounds[1::2], strict=True)
+    ]
+
+
+def _without_quotes(line: str) -> str:
+    """The line with what is in double quotes blanked out, so that it is not split."""
+    return re.sub(r'"[^"]*"', lambda quoted: "_" * len(quoted[0]), line)
+
+
+def _unquoted(cell: str) -> str:
+    quoted = re.fullmatch(r'\s*"(.*)"\s*', cell, re.DOTALL)
+    return (quoted[1].replace('""', '"') if quoted else cell).strip()
 
 
 def _heading(cells: list[str], heading: re.Pattern[str]) -> int | None:
@@ -157,9 +184,8 @@ def _evidence(rows: list[_Row], column: int, alphabet: Alphabet) -> tuple[int, i
 
 def _entry(row: _Row, column: int, names: int | None) -> _Entry:
     line, cells = row
-    filled = [cell for cell in cells if cell]
-    if len(cells) == 1 or (names is None and len(filled) == 1):
-        return _Entry(line, "", filled[0])
+    if len(cells) == 1 or (names is None and sum(map(bool, cells)) == 1):
+        return _Entry(line, "", "".join(cells))
     cells = cells + [""] * (max(column, names or 0) + 1 - len(cells))
     name = " ".join(filter(None, cells[:column] or cells[1:])) if names is None else cells[names]
     return _Entry(line, name, cells[column])

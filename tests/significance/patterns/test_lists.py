@@ -37,6 +37,29 @@ def test_files_as_people_save_them(read, content):
     assert read(content) == SITES
 
 
+@pytest.mark.parametrize("header", ["", "name,pattern\n"])
+def test_a_quoted_name_may_hold_a_line_break(read, header):
+    content = header + '"dam\nGATC",GAATTC\n"a ""box""",TATAAT\n'
+    assert read(content) == [("dam GATC", "GAATTC"), ('a "box"', "TATAAT")]
+    with pytest.raises(FormatError, match=f"line {4 + bool(header)}"):
+        read(content + "bad,GZ\n")
+
+
+def test_rows_are_split_as_their_header_is(read):
+    assert read("name,site\nR&amp;D\tone,GATC\n") == [("R&amp;D one", "GATC")]
+    assert read("notes\tsite\tname\n\tGATC\tdam\n") == [("dam", "GATC")]
+
+
+@pytest.mark.parametrize("line", ['"i', '"GATC', 'dam,"GATC'])
+def test_an_unclosed_quote_is_refused(read, line):
+    with pytest.raises(FormatError, match="line 2"):
+        read(f"CTAG\n{line}\n")
+
+
+def test_lines_that_only_look_filled_are_skipped(read):
+    assert read('# a "note\n""\n\f\n"GATC"\n') == [("", "GATC")]
+
+
 def test_names_are_optional(read):
     lines = "GATC\nChi site GCTGGTGG\nGGTCTC (1/5)\nGATC | CTAG\n"
     expected = [("", "GATC"), ("Chi site", "GCTGGTGG"), ("", "GGTCTC (1/5)"), ("", "GATC | CTAG")]
