@@ -5,7 +5,13 @@ from random import Random
 
 import numpy as np
 import pytest
-from support.patterns import enumerated_law, random_model, random_pattern, random_records
+from support.patterns import (
+    PlainPattern,
+    enumerated_law,
+    random_model,
+    random_pattern,
+    random_records,
+)
 
 import markovpat as mp
 from markovpat.significance.patterns.columns import Scoring
@@ -22,7 +28,7 @@ def sample():
 
 def check_against_enumeration(random, plain, searched, model, lengths, options):
     letters = model.alphabet.letters
-    mode = {name: options[name] for name in ("counting", "phase") if name in options}
+    mode = {name: options[name] for name in ("counting", "phase", "circular") if name in options}
     law = enumerated_law(searched, model, lengths, **mode)
     expected = np.arange(len(law)) @ law
     for _ in range(3):
@@ -61,12 +67,20 @@ def test_exact_equals_enumeration_on_both_strands(counting, order):
     check_against_enumeration(random, plain, plain.on_both_strands(), model, [5, 4, 3], options)
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_the_mean_on_circles_equals_enumeration(seed):
-    plain, model = random_pattern(Random(seed), "AB", size=2), random_model(seed, "AB", 0)
-    law = enumerated_law(plain, model, [8, 6], circular=True)
-    table = mp.pattern_table(["AB" * 4, "B" * 6], plain.text, model=model, circular=True)
-    assert table["expected"] == pytest.approx([np.arange(len(law)) @ law])
+@pytest.mark.parametrize(("counting", "seed"), list(product(COUNTINGS, range(12))))
+def test_exact_equals_enumeration_on_circles(counting, seed):
+    random = Random(f"{counting}{seed}")
+    plain = random_pattern(random, "AB", size=3, gaps=seed < 8, mismatches=int(seed % 3 == 2))
+    model = random_model(seed, "AB", seed % 4)
+    options = {"counting": counting, "circular": True}
+    check_against_enumeration(random, plain, plain, model, [8, 6, 6, 2], options)
+
+
+@pytest.mark.parametrize("counting", COUNTINGS)
+def test_a_search_that_restarts_is_not_at_the_start_again(counting):
+    plain = PlainPattern([(True, [("A", 1, 1)], False), (False, [("B", 3, 3)], False)])
+    options = {"counting": counting}
+    check_against_enumeration(Random(0), plain, plain, random_model(0, "AB", 1), [9], options)
 
 
 @pytest.mark.parametrize(("counting", "phase"), list(product(COUNTINGS, [None, 0, 1, 2])))

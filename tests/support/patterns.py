@@ -103,6 +103,16 @@ def random_model(seed, letters, order, period=1):
     return mp.CodonModel(rows, letters) if period == 3 else mp.MarkovModel(rows[0], letters)
 
 
+def circle_weight(record, model):
+    """The product of a circle's transitions, each from the letters before it."""
+    codes, weight = model.alphabet.encode(record).tolist(), 1.0
+    rows = model.transitions.reshape(model.period, *[len(model.alphabet)] * (model.order + 1))
+    for place in range(len(codes)):
+        word = [codes[at % len(codes)] for at in range(place - model.order, place + 1)]
+        weight *= rows[place % model.period, *word]
+    return weight
+
+
 def enumerated_law(plain, model, lengths, **mode):
     """P(count = k) in independent records, from the probability of every possible record."""
     letters, law = model.alphabet.letters, np.ones(1)
@@ -111,6 +121,9 @@ def enumerated_law(plain, model, lengths, **mode):
         records = ["".join(record) for record in product(letters, repeat=length)]
         counts = [plain.count([record], letters, **mode) for record in records]
         weights = [model.probability(record, **start) for record in records]
+        if mode.get("circular"):
+            weights = np.array([circle_weight(record, model) for record in records])
+            weights /= weights.sum()
         law = np.convolve(law, np.bincount(counts, weights))
     return law
 

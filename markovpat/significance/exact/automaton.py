@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -36,11 +36,17 @@ class Automaton:
         Whether a match ends on entering the state.
     closing : ndarray of bool, shape (states,), optional
         Whether a stretch that ends in the state has one more match, as anchored patterns do.
+    span : int
+        The letters in the longest match.
+    restarts : bool
+        Whether it starts afresh after each match.
     """
 
     successors: NDArray[np.int32]
     accepting: NDArray[np.bool_]
     closing: NDArray[np.bool_] = field(default_factory=lambda: np.zeros(1, dtype=np.bool_))
+    span: int = field(kw_only=True)
+    restarts: bool = field(default=False, kw_only=True)
 
     def __post_init__(self) -> None:
         successors = np.ascontiguousarray(self.successors, dtype=np.int32)
@@ -61,7 +67,8 @@ class Automaton:
     @classmethod
     def from_words(cls, words: Iterable[ArrayLike], size: int) -> Automaton:
         """The Aho-Corasick automaton of some words, given as codes below ``size``."""
-        children, accepting = _trie(words)
+        codes = [np.asarray(word).tolist() for word in words]
+        children, accepting = _trie(codes)
         successors = [[0] * size for _ in children]
         # Each state waits with its longest proper suffix in the trie, whose row is already whole.
         waiting = deque([(0, 0)])
@@ -73,13 +80,14 @@ class Automaton:
                 waiting.append((child, row[letter]))
                 row[letter] = child
             successors[state] = row
-        return cls(np.array(successors, dtype=np.int32), np.array(accepting))
+        span = max(map(len, codes), default=0)
+        return cls(np.array(successors, dtype=np.int32), np.array(accepting), span=span)
 
     def non_overlapping(self) -> Automaton:
-        """The automaton that starts afresh after each match."""
+        """The automaton that goes back to state 0 after each match, which suits no anchor."""
         successors = self.successors.copy()
         successors[self.accepting] = successors[0]
-        return Automaton(successors, self.accepting, self.closing)
+        return replace(self, successors=successors, restarts=True)
 
     def minimised(self) -> Automaton:
         """The smallest automaton with the same matches, by Moore's refinement."""
@@ -95,7 +103,12 @@ class Automaton:
             classes = np.argsort(np.argsort(members)).astype(np.int32)[inverse]
             if len(members) == count:
                 members.sort()
-                return Automaton(classes[successors[members]], accepting[members], closing[members])
+                return replace(
+                    self,
+                    successors=classes[successors[members]],
+                    accepting=accepting[members],
+                    closing=closing[members],
+                )
             count = len(members)
 
     def depths(self) -> NDArray[np.int64]:
@@ -109,13 +122,13 @@ class Automaton:
         return depths
 
 
-def _trie(words: Iterable[ArrayLike]) -> tuple[list[dict[int, int]], list[bool]]:
+def _trie(words: Iterable[list[int]]) -> tuple[list[dict[int, int]], list[bool]]:
     """Each prefix's children by letter, and whether it is a whole word."""
     children: list[dict[int, int]] = [{}]
     whole = [False]
     for word in words:
         state = 0
-        for letter in np.asarray(word).tolist():
+        for letter in word:
             state = children[state].setdefault(letter, len(children))
             if state == len(children):
                 children.append({})

@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from markovpat.arrays import Complexes, Floats
-from markovpat.significance.exact.automaton import Automaton
 from markovpat.significance.exact.laws import CountLaw, MatchLaw
 from markovpat.significance.exact.walk import LeadIn
 
@@ -26,9 +26,9 @@ class ClumpLaw(CountLaw):
     share of matches that are preceded by k, log G = E (t - 1) Σ (s[k] - s[k + 1]) t^k.
     """
 
-    def __init__(self, automaton: Automaton, matches: MatchLaw) -> None:
+    def __init__(self, matches: MatchLaw) -> None:
         self._matches, self._product = matches, matches.product
-        self._depths = automaton.depths()[self._product.automaton_states]
+        self._depths = self._product.automaton.depths()[self._product.automaton_states]
         self._accepting = self._product.indicator(self._product.accepting)
         self._lead_in = LeadIn(self._product)
         self._follow_clumps()
@@ -64,14 +64,14 @@ class ClumpLaw(CountLaw):
         self._lag = max((len(flows) - 1) // 2, 1)
         self._ratio = (flows[-1] / flows[-1 - self._lag]) ** (1 / self._lag) if self._paths else 0
 
-    def _series(self, tilt: complex) -> tuple[complex, Complexes]:
+    def _series_with_slopes(self, tilt: complex) -> tuple[complex, Complexes]:
         """Σ (s[k] - s[k + 1]) t^k, and its derivatives by the logarithms of the flows."""
         factor, ratio = np.exp(tilt), self._ratio
         shares = self._flows / self._flows[0]
         powers = factor ** np.arange(len(shares))
         terms = shares * powers
         rest = terms[-1] * (1 - ratio) / (1 - ratio * factor)
-        value = (shares[:-1] - shares[1:]) @ powers[:-1] + rest
+        value = _series(shares, ratio, factor)
         slopes = np.append(terms[:-1], rest)
         slopes[1:] -= shares[1:] * powers[:-1]
         by_ratio = terms[-1] * ratio * (factor - 1) / (1 - ratio * factor) ** 2 / self._lag
@@ -81,15 +81,12 @@ class ClumpLaw(CountLaw):
         return value, slopes
 
     def log_generating(self, tilt: complex, tolerance: float) -> complex:
-        if self._ratio * math.exp(tilt.real) >= 1:
-            return complex(math.inf)
-        with np.errstate(over="ignore", invalid="ignore"):
-            return complex(self.expected * np.expm1(tilt) * self._series(tilt)[0])
+        return _log_generating(self.expected, self._flows / self._flows[0], self._ratio, tilt)
 
     def gradient(self, tilts: Complexes, weights: Complexes) -> Floats:
         by_log_expected, by_log_flows = 0.0, np.zeros(len(self._flows))
         for tilt, weight in zip(tilts, weights, strict=True):
-            value, slopes = self._series(tilt)
+            value, slopes = self._series_with_slopes(tilt)
             weight *= self.expected * np.expm1(tilt)
             by_log_expected += (weight * value).real
             by_log_flows += (weight * slopes).real
@@ -121,17 +118,36 @@ class ClumpLaw(CountLaw):
         return product.chain_gradient(by_probability, by_start)
 
 
-class PoissonLaw(CountLaw):
-    """A Poisson count with the mean of another law, for events that do not clump."""
+class CompoundPoissonLaw(CountLaw):
+    """The law of `ClumpLaw`, with shares s[k] that do not depend on the model. By default, Poisson.
 
-    def __init__(self, counted: CountLaw) -> None:
-        self._counted = counted
-        self.expected = self.variance = counted.expected
+    Past the last share given, they fall at the last rate.
+    """
+
+    def __init__(self, expected: float, log_gradient: Floats, shares: ArrayLike = (1,)) -> None:
+        self._log_gradient, self._shares = log_gradient, np.asarray(shares, dtype=float)
+        *_, before, last = math.inf, *self._shares
+        self._ratio = last / before
+        later = last * self._ratio / (1 - self._ratio) if self._ratio < 1 else math.inf
+        self.expected = expected
+        self.variance = expected * (2 * (self._shares.sum() + later) - 1)
 
     def log_generating(self, tilt: complex, tolerance: float) -> complex:
-        with np.errstate(over="ignore", invalid="ignore"):
-            return complex(self.expected * np.expm1(tilt))
+        return _log_generating(self.expected, self._shares, self._ratio, tilt)
 
     def gradient(self, tilts: Complexes, weights: Complexes) -> Floats:
-        by_log_expected = self.expected * (weights @ np.expm1(tilts)).real
-        return by_log_expected * self._counted.log_expected_gradient()
+        logs = np.array([self.log_generating(tilt, 0) for tilt in tilts])
+        return float((weights @ logs).real) * self._log_gradient
+
+
+def _log_generating(expected: float, shares: Floats, ratio: float, tilt: complex) -> complex:
+    with np.errstate(over="ignore", invalid="ignore"):
+        if ratio * np.exp(tilt.real) >= 1:
+            return complex(math.inf)
+        return complex(expected * np.expm1(tilt) * _series(shares, ratio, np.exp(tilt)))
+
+
+def _series(shares: Floats, ratio: float, factor: complex) -> complex:
+    """Σ (s[k] - s[k + 1]) t^k, where the shares after the last fall by this ratio."""
+    weights = np.append(-np.diff(shares), shares[-1] * (1 - ratio) / (1 - ratio * factor))
+    return complex(weights @ factor ** np.arange(len(shares)))

@@ -10,8 +10,8 @@ from markovpat.arrays import Complexes, Floats
 from markovpat.errors import LimitError
 from markovpat.sequences.stretches import Stretches
 from markovpat.significance.exact._inversion import Inversion, Law
+from markovpat.significance.exact.circles import walks
 from markovpat.significance.exact.product import Product
-from markovpat.significance.exact.walk import Walk
 
 MIN_EXPECTED = 1e-250
 """The least expected count, other than 0, that these methods can work with."""
@@ -53,14 +53,12 @@ class MatchLaw(CountLaw):
     def __init__(self, product: Product, stretches: Stretches) -> None:
         self.product = product
         present = (stretches.lengths > 0) & (stretches.counts > 0)
-        self._walks = [
-            Walk(product, stretches.lengths[chosen], stretches.counts[chosen] * 1.0, circular)
-            for circular in (False, True)
-            if (chosen := present & (stretches.closed == circular)).any()
-        ]
+        lengths, closed = stretches.lengths[present], stretches.closed[present]
+        parts = walks(product, lengths, closed, stretches.counts[present] * 1.0)
+        self._walks = [walk for walk, _ in parts]
         self._all_exact = True
         self.expected = self.log_generating(_MEAN_TILT, 0).real / _MEAN_TILT
-        check_underflow(product, self.expected, stretches.lengths[present].max(initial=0))
+        check_underflow(product, self.expected, lengths.max(initial=0))
         curvature = self.log_generating(_VARIANCE_TILT, 0).real / (_VARIANCE_TILT**2).real
         self.variance = max(2 * curvature, 0)
 

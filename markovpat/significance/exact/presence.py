@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from markovpat.arrays import Complexes, Flags, Floats, Integers
+from markovpat.significance.exact.circles import walks
 from markovpat.significance.exact.krylov import complex_log1p
 from markovpat.significance.exact.laws import CountLaw, check_underflow
 from markovpat.significance.exact.product import Product
-from markovpat.significance.exact.walk import Walk
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,17 +56,13 @@ class PresenceLaw(CountLaw):
 
     def __init__(self, product: Product, records: Records) -> None:
         self._product, self._records = product, records
-        # Each walk comes with its stretches' kinds, and where their lengths are among its own.
-        self._parts: list[tuple[Walk, Integers, Integers]] = []
+        shapes, self._places = np.unique(2 * records.lengths + records.closed, return_inverse=True)
+        self._walks = walks(product, shapes // 2, shapes % 2 == 1, np.ones(len(shapes)))
+        by_shape = np.zeros(len(shapes))
+        for walk, chosen in self._walks:
+            by_shape[chosen] = walk.log_absences()
         self._log_absent = np.zeros(len(records.counts))
-        for circular in (False, True):
-            chosen = records.closed == circular
-            if chosen.any():
-                lengths, places = np.unique(records.lengths[chosen], return_inverse=True)
-                walk = Walk(product, lengths, np.ones(len(lengths)), circular)
-                kinds = records.kinds[chosen]
-                self._parts.append((walk, kinds, places))
-                np.add.at(self._log_absent, kinds, walk.log_absences()[places])
+        np.add.at(self._log_absent, records.kinds, by_shape[self._places])
         self._present = -np.expm1(self._log_absent)
         with np.errstate(divide="ignore"):
             self._log_present = np.log(self._present)
@@ -96,9 +92,9 @@ class PresenceLaw(CountLaw):
                 slopes = -np.expm1(tilt) * np.exp(log_ratio)
             by_log_absent += (weight * slopes).real * self._records.counts
         sums = np.zeros_like(self._product.probabilities), np.zeros(self._product.states)
-        for walk, kinds, places in self._parts:
-            by_length = np.bincount(places, by_log_absent[kinds]).astype(float)
-            walk.add_gradient(-np.inf, 0, by_length, *sums)
+        by_shape = np.bincount(self._places, by_log_absent[self._records.kinds]).astype(float)
+        for walk, chosen in self._walks:
+            walk.add_gradient(-np.inf, 0, by_shape[chosen], *sums)
         return self._product.chain_gradient(*sums)
 
     def _log_each(self, tilt: complex) -> Complexes:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from markovpat.arrays import Complexes, Flags, Floats, Integers
+from markovpat.arrays import Complexes, Flags, Floats, Integers, share
 from markovpat.errors import UsageError
 from markovpat.markov.chain import Chain
 from markovpat.significance.exact import _walk
@@ -31,7 +31,7 @@ class Product:
     def __init__(self, automaton: Automaton, chain: Chain, phase: int | None = None) -> None:
         if automaton.successors.shape[1] != chain.size:
             raise UsageError("the pattern and the model must have the same alphabet")
-        self.chain = chain
+        self.automaton, self.chain = automaton, chain
         self._origins = np.flatnonzero(chain.stationary[: chain.contexts])
         pairs, self.successors = _explore(automaton, chain, self._origins)
         self.automaton_states, self._chain_states, self.depths = pairs.T
@@ -54,6 +54,13 @@ class Product:
     def indicator(self, states: Integers) -> Floats:
         """The vector that is 1 on these states and 0 elsewhere."""
         return np.bincount(states, minlength=self.states).astype(float)
+
+    def add_by_transition(self, by_log: Floats, by_probability: Floats) -> None:
+        """Add a gradient by the chain's log π to one by the probabilities."""
+        states, rows = np.unique(self._chain_states, return_index=True)
+        by_probability[rows] += share(
+            by_log.reshape(-1, self.chain.size)[states], self.probabilities[rows]
+        )
 
     def chain_gradient(self, by_probability: Floats, by_start: Floats) -> Floats:
         """The gradient by the chain's log π, from those by the probabilities and by the start.

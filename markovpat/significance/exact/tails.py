@@ -13,7 +13,7 @@ from markovpat.markov.chain import Chain
 from markovpat.sequences.stretches import Stretches
 from markovpat.significance.exact._inversion import Inversion
 from markovpat.significance.exact.automaton import Automaton
-from markovpat.significance.exact.clumps import ClumpLaw, PoissonLaw
+from markovpat.significance.exact.clumps import ClumpLaw, CompoundPoissonLaw
 from markovpat.significance.exact.laws import CountLaw, MatchLaw
 from markovpat.significance.exact.moments import count_law
 from markovpat.significance.exact.presence import Records
@@ -72,7 +72,7 @@ def exact_score(
     LimitError
         If the automaton and the chain together have more than ``MAX_STATES`` states.
     """
-    return _score(count_law(automaton, chain, stretches, phase), observed, exact=True)
+    return law_score(count_law(automaton, chain, stretches, phase), observed)
 
 
 def large_deviation_score(
@@ -87,7 +87,7 @@ def large_deviation_score(
 
     The parameters are those of `exact_score`.
     """
-    return _score(count_law(automaton, chain, stretches, phase), observed, exact=False)
+    return law_score(count_law(automaton, chain, stretches, phase), observed, exact=False)
 
 
 def compound_poisson_score(
@@ -104,12 +104,13 @@ def compound_poisson_score(
     that is anchored or that matches everywhere, so those counts are taken as Poisson.
     """
     law = count_law(automaton, chain, stretches, phase)
-    if isinstance(law, MatchLaw) and (clumps := ClumpLaw(automaton, law)).is_proper:
-        return _score(clumps, observed, exact=True)
-    return _score(PoissonLaw(law), observed, exact=True)
+    if isinstance(law, MatchLaw) and (clumps := ClumpLaw(law)).is_proper:
+        return law_score(clumps, observed)
+    return law_score(CompoundPoissonLaw(law.expected, law.log_expected_gradient()), observed)
 
 
-def _score(law: CountLaw, observed: int, exact: bool) -> Tail:
+def law_score(law: CountLaw, observed: int, exact: bool = True) -> Tail:
+    """Score a count by inverting its generating function, or else by Chernoff's bound."""
     observed = check_integer("observed", observed)
     inversion, reach = Inversion(), law.reach
     surprise = abs(math.log(observed) - math.log(law.expected)) if observed and law.expected else 0

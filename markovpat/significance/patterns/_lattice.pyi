@@ -4,10 +4,14 @@ from numpy.typing import NDArray
 from markovpat.arrays import Floats, Integers
 
 def add_completions(
-    children: Integers, transitions: Floats, successors: Integers, completions: Floats
+    children: Integers,
+    skips: Integers,
+    transitions: Floats,
+    successors: Integers,
+    completions: Floats,
 ) -> None: ...
 def add_arrivals(
-    children: Integers, transitions: Floats, successors: Integers, arrivals: Floats
+    children: Integers, skips: Integers, transitions: Floats, successors: Integers, arrivals: Floats
 ) -> None: ...
 def add_uses(
     children: Integers, successors: Integers, completions: Floats, arrivals: Floats, uses: Floats
@@ -19,12 +23,3 @@ def pair_nodes(
     members: Integers,
     pair_children: Integers,
 ) -> int: ...
-def draw_matches(
-    children: Integers,
-    transitions: Floats,
-    predecessors: Integers,
-    completions: Floats,
-    last_states: Integers,
-    seed: NDArray[np.uint64],
-    codes: NDArray[np.uint8],
-) -> None: ...

@@ -1,22 +1,24 @@
 """Probabilities on a lattice: an acyclic automaton that reads backwards from a match's end.
 
-``children[node, letter]`` is a later node, or negative where no match is possible. Each pass
-multiplies by the transition matrix once for each node, keeping only the letters that it allows.
+``children[node, letter]`` is a later node, or negative where no match is possible, and
+``skips[node]`` is one that may be reached without a letter. Each pass multiplies by the transition
+matrix once for each node, keeping only the letters that it allows.
 """
 
-from libc.stdint cimport int32_t, uint8_t, uint64_t
-
-from markovpat._random cimport Random, load_random, random_uniform
+from libc.stdint cimport int32_t, uint8_t
 
 
 def add_completions(
-    const int32_t[:, ::1] children, const double[:, ::1] transitions,
+    const int32_t[:, ::1] children, const int32_t[::1] skips, const double[:, ::1] transitions,
     const int32_t[:, ::1] successors, double[:, ::1] completions,
 ):
     """From the last node's row, fill in P(state, and reading on from the node gives a match)."""
     cdef Py_ssize_t node, letter, state, child
     with nogil:
         for node in range(children.shape[0] - 1, -1, -1):
+            if skips[node] >= 0:
+                for state in range(transitions.shape[0]):
+                    completions[node, state] += completions[skips[node], state]
             for letter in range(children.shape[1]):
                 child = children[node, letter]
                 if child >= 0:
@@ -27,13 +29,16 @@ def add_completions(
 
 
 def add_arrivals(
-    const int32_t[:, ::1] children, const double[:, ::1] transitions,
+    const int32_t[:, ::1] children, const int32_t[::1] skips, const double[:, ::1] transitions,
     const int32_t[:, ::1] successors, double[:, ::1] arrivals,
 ):
     """From the root's row, fill in P(the next letters lead back to the node | state)."""
     cdef Py_ssize_t node, letter, state, child
     with nogil:
         for node in range(children.shape[0]):
+            if skips[node] >= 0:
+                for state in range(transitions.shape[0]):
+                    arrivals[skips[node], state] += arrivals[node, state]
             for letter in range(children.shape[1]):
                 child = children[node, letter]
                 if child >= 0:
@@ -92,39 +97,3 @@ def pair_nodes(
                     pair_children[pair, letter] = numbers[first, second]
             pair += 1
     return count if pair == count else -1
-
-
-def draw_matches(
-    const int32_t[:, ::1] children, const double[:, ::1] transitions,
-    const int32_t[:, ::1] predecessors, const double[:, ::1] completions,
-    const int32_t[::1] last_states, const uint64_t[::1] seed, uint8_t[:, :] codes,
-):
-    """Draw each row of codes from right to left, given that a match ends it.
-
-    ``predecessors[state]`` lists the transitions into a state, as ``state * size + letter``. The
-    last node must be its own child, so that letters before the match follow the chain alone.
-    """
-    cdef Random random = load_random(&seed[0])
-    cdef Py_ssize_t row, place, choice
-    cdef int32_t size = children.shape[1], node, state, earlier, letter, chosen = 0
-    cdef double left, weight
-    with nogil:
-        for row in range(codes.shape[0]):
-            node, state = 0, last_states[row]
-            for place in range(codes.shape[1] - 1, -1, -1):
-                left = random_uniform(&random) * completions[node, state]
-                for choice in range(size):
-                    earlier = predecessors[state, choice] // size
-                    letter = predecessors[state, choice] % size
-                    if children[node, letter] < 0:
-                        continue
-                    weight = completions[children[node, letter], earlier]
-                    weight *= transitions[earlier, letter]
-                    if weight > 0:
-                        chosen = predecessors[state, choice]
-                        left -= weight
-                        if left < 0:
-                            break
-                state, letter = chosen // size, chosen % size
-                node = children[node, letter] if children[node, letter] >= 0 else node
-                codes[row, place] = letter

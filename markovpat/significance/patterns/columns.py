@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from markovpat.arrays import Floats, Integers
+from markovpat.arrays import Floats, Integers, quotient
 from markovpat.significance.families import Scope, Words
 from markovpat.significance.family_scores import FamilyScorer
 from markovpat.significance.null import Null
@@ -37,7 +37,8 @@ class Scoring(NamedTuple):
     def word_length(self, pattern: Pattern) -> int:
         """The length of a word that can be scored as in a word table, and otherwise 0."""
         fits = self.mode.counting == "overlapping"
-        fits &= pattern.longest <= longest_word(len(pattern.alphabet))
+        size = len(pattern.alphabet)
+        fits &= pattern.longest <= longest_word(size) and not self.layout.has_listed_circles(size)
         return pattern.longest if fits and pattern.word is not None else 0
 
     def columns(self, patterns: Sequence[Pattern], observed: Integers) -> Columns:
@@ -54,11 +55,16 @@ class Scoring(NamedTuple):
 
         null, layout, mode, strands, method = self
         scorers = [PatternScorer(each.on_strands(strands), layout, mode) for each in patterns]
-        values = np.empty((6, len(patterns)))
+        values = np.empty((7, len(patterns)))
         for row, (scorer, count) in enumerate(zip(scorers, observed.tolist(), strict=True)):
             moments, tail, exact = scorer.assess(null.model.chain, count, method)
             values[:3, row] = _with_estimation(moments, null)
-            values[3:, row] = tail.score, null.estimation_variance(tail.gradient), exact
+            values[3:, row] = (
+                tail.score,
+                null.estimation_variance(tail.gradient),
+                exact,
+                tail.expected,
+            )
         ceiling = smoothed = None
         if mode.counting == "presence":
             ceiling = np.array([scorer.trials for scorer in scorers], np.float64)
@@ -67,7 +73,7 @@ class Scoring(NamedTuple):
             rows = [_with_estimation(scorer.moments(chain), cautious) for scorer in scorers]
             expected, variance, estimation = np.transpose(rows)
             smoothed = Moments(expected, variance, estimation, ceiling=ceiling)
-        return statistic_columns(
+        columns = statistic_columns(
             observed,
             Moments(values[0], values[1], values[2], ceiling=ceiling),
             null,
@@ -76,6 +82,8 @@ class Scoring(NamedTuple):
             smoothed=smoothed,
             exact=values[5],
         )
+        # A method that works on the automaton knows the mean better than a renewal formula does.
+        return columns | {"expected": values[6], "ratio": quotient(observed, values[6], 1.0)}
 
 
 class Job(NamedTuple):

@@ -10,28 +10,21 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from markovpat.arrays import Floats
-from markovpat.errors import LimitError
+from markovpat.arrays import Flags, Floats, Integers
 from markovpat.markov.chain import Chain
 from markovpat.significance.patterns import _lattice
 from markovpat.significance.patterns.pattern import Branch, Pattern
 from markovpat.significance.patterns.recogniser import Recogniser
 
-MAX_NODES = 400_000
-"""The most nodes in the lattices of one pattern."""
-
 MAX_CELLS = 2**23
-"""The most nodes times model states in them, each of which holds a probability."""
+"""The most nodes times model states in a pattern's lattices: each holds a probability."""
 
 MAX_PAIRED_NODES = 2_000
 """The most nodes in a lattice that can give the variance as well as the mean."""
 
 _MAX_PAIRS = 2**19
 _MATCHED = -1
-
-Nodes = NDArray[np.int32]
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,15 +35,18 @@ class Lattice:
     ----------
     children : ndarray of int32, shape (nodes, letters)
         Where each letter leads, or -1 if no match is then possible.
+    skips : ndarray of int32
+        A node that may be reached without a letter, or -1. Only `of_paths` makes any.
     depths : ndarray of int
-        How many letters have been read at each node.
+        The most letters that have been read at each node.
     matched : ndarray of bool
         Whether they hold a match. There is one such node at each depth from the shortest match's.
     """
 
-    children: Nodes
-    depths: NDArray[np.intp]
-    matched: NDArray[np.bool_]
+    children: Integers
+    skips: Integers
+    depths: Integers
+    matched: Flags
 
     @classmethod
     def build(cls, pattern: Pattern, limit: int) -> Lattice | None:
@@ -73,24 +69,43 @@ class Lattice:
         table = np.array(children + [-1] * len(onwards), np.int32).reshape(len(subsets), -1)
         depths = np.repeat(np.arange(len(layer_sizes)), layer_sizes)
         matched = np.array([subset == _MATCHED for subset in subsets])
-        return cls(table.take(recogniser.groups, axis=1), depths, matched)
+        return cls(table.take(recogniser.groups, axis=1), _no_skips(len(table)), depths, matched)
+
+    @classmethod
+    def of_paths(cls, branch: Branch, size: int, mismatches: int) -> Lattice:
+        """A lattice with a path for each way to match, and a node for each position and mismatch.
+
+        It stays small whatever the gaps, but counts a match once for each way to place them.
+        """
+        elements = branch.elements[::-1]
+        repeats = [element.most for element in elements]
+        members = [[element.letters >> code & 1 for code in range(size)] for element in elements]
+        optional = np.array([rank > 0 for _, rank in branch.backwards().positions()])
+        rows, last = mismatches + 1, branch.longest * (mismatches + 1)
+        depths, errors = np.divmod(np.arange(last), rows)
+        missed = errors[:, None] + 1 - np.repeat(members, repeats, axis=0)[depths]
+        children, skips = np.full((last + 1, size), -1, np.int32), _no_skips(last + 1)
+        children[:-1] = np.where(missed < rows, (depths[:, None] + 1) * rows + missed, -1)
+        element_ends = np.repeat(np.cumsum(repeats), repeats)
+        skips[:-1] = np.where(optional[depths], element_ends[depths] * rows + errors, -1)
+        nodes = np.arange(last + 1)
+        return cls(children.clip(max=last), skips.clip(max=last), nodes // rows, nodes == last)
 
     @cached_property
-    def lengths(self) -> NDArray[np.intp]:
+    def lengths(self) -> Integers:
         """The depth of each matched node."""
         return self.depths[self.matched]
 
-    def completions(self, chain: Chain, weights: Floats | None = None) -> Floats:
+    def completions(self, chain: Chain, weights: Floats) -> Floats:
         """P(the chain is in a state, and the letters before lead from a node to a match).
 
-        ``weights[matched node, state]`` stand in for the law of the state that a match starts in.
+        ``weights[matched node, state]`` multiply the chance that a match starts in that state.
         """
         completions = np.zeros((len(self.depths), chain.states))
-        if weights is None:
-            completions[-1] = chain.stationary
-        else:
-            completions[self.matched] = weights
-        _lattice.add_completions(self.children, chain.transitions, chain.successors, completions)
+        completions[self.matched] = weights * chain.stationary
+        _lattice.add_completions(
+            self.children, self.skips, chain.transitions, chain.successors, completions
+        )
         return completions
 
     def arrivals(self, chain: Chain, ends: Floats) -> Floats:
@@ -100,10 +115,12 @@ class Lattice:
         """
         arrivals = np.zeros((len(self.depths), chain.states))
         arrivals[0] = ends
-        _lattice.add_arrivals(self.children, chain.transitions, chain.successors, arrivals)
+        _lattice.add_arrivals(
+            self.children, self.skips, chain.transitions, chain.successors, arrivals
+        )
         return arrivals
 
-    def paired(self, chain: Chain) -> Nodes | None:
+    def paired(self, chain: Chain) -> Integers | None:
         """The children in the lattice of two matches, followed by this one's; None if too many.
 
         Its node i is where the later match is at node i and the earlier one at the root.
@@ -123,46 +140,5 @@ class Lattice:
         return np.where(children < -1, pairs - 2 - children, children)
 
 
-def split_into_lattices(pattern: Pattern, chain: Chain) -> list[tuple[Pattern, Lattice]]:
-    """Cut a pattern into parts that each fit a lattice: one, for most; none, past the limits."""
-    parts: list[tuple[Pattern, Lattice]] = []
-    waiting, room = [pattern], min(MAX_NODES, MAX_CELLS // chain.states)
-    limit = MAX_NODES // 8
-    while waiting:
-        part = waiting.pop()
-        if (lattice := Lattice.build(part, min(limit, room))) is not None:
-            parts.append((part, lattice))
-            room -= len(lattice.depths)
-        elif room > part.longest and (halves := _halves(part)):
-            waiting += halves
-            # Failing takes as long as building, so the parts get less room than the whole.
-            limit = min(limit, max(MAX_PAIRED_NODES, 8 * part.longest * (part.mismatches + 1)))
-        else:
-            return []
-    return parts
-
-
-def too_many_states(pattern: Pattern) -> LimitError:
-    """The error for a pattern that no method can score."""
-    return LimitError(
-        f"{pattern.text} needs more than {MAX_NODES:,} nodes, or {MAX_CELLS:,} nodes times model "
-        "states; lower the order, narrow its gaps or allow fewer mismatches"
-    )
-
-
-def _halves(pattern: Pattern) -> list[Pattern]:
-    """Two patterns with the same words between them, or none for a single fixed-length branch."""
-    branches = pattern.branches
-    if middle := len(branches) // 2:
-        return [pattern.with_branches(branches[:middle]), pattern.with_branches(branches[middle:])]
-    elements = list(branches[0].elements)
-    widths = {at: most - least for at, (_, least, most) in enumerate(elements) if most > least}
-    if not widths:
-        return []
-    # The first gap is read last, when no other depends on where it ended, so it costs the least.
-    widest = max(list(widths)[1:] or widths, key=widths.__getitem__)
-    gap = elements[widest]
-    halves, middle = [], (gap.least + gap.most) // 2
-    for elements[widest] in gap._replace(most=middle), gap._replace(least=middle + 1):
-        halves.append(pattern.with_branches([branches[0]._replace(elements=tuple(elements))]))
-    return halves
+def _no_skips(nodes: int) -> Integers:
+    return np.full(nodes, -1, np.int32)

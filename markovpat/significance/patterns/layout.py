@@ -11,6 +11,7 @@ from markovpat.arrays import Flags, Floats, Integers
 from markovpat.sequences.circles import open_circles
 from markovpat.sequences.collection import Sequences
 from markovpat.sequences.stretches import Stretches, find_stretches
+from markovpat.significance.exact.circles import is_listed
 from markovpat.significance.exact.presence import Records
 from markovpat.significance.patterns.pattern import Pattern
 from markovpat.significance.word_moments import windows_by_phase
@@ -70,6 +71,13 @@ class Layout:
     def records(self) -> Records:
         """The stretches grouped by record."""
         return Records.from_stretches(self.lengths, self.owners, self.closed)
+
+    def has_listed_circles(self, size: int) -> bool:
+        """Whether any circle is so short that its law is found by listing, and by no formula."""
+        stretches = self.stretches
+        return stretches.circular and bool(
+            is_listed(stretches.lengths, stretches.closed, size).any()
+        )
 
     def records_with_room(self, length: int) -> int:
         """How many records could hold a match of this length."""

@@ -8,11 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from markovpat.arrays import Floats
+from markovpat.arrays import Floats, Integers
 from markovpat.markov.chain import Chain
 from markovpat.significance.patterns import _lattice
-from markovpat.significance.patterns.lattice import Lattice, Nodes
+from markovpat.significance.patterns.lattice import Lattice
 from markovpat.significance.patterns.layout import Layout
+
+MEAN_ERROR = 0.02
+"""The most standard deviations by which the mean of a non-overlapping count may be off."""
+
+# The renewal formula holds up to this overlap, where its relative error is the second share of it.
+_SLIGHT_OVERLAP, _RENEWAL_ERROR = 0.05, 0.03
 
 
 class CountMoments(NamedTuple):
@@ -31,20 +37,27 @@ class CountMoments(NamedTuple):
 
 
 class Occurrences:
-    """The matches of one lattice under one chain, in one phase or in all."""
+    """The matches of one lattice under one chain, in one phase or in all.
 
-    def __init__(self, lattice: Lattice, chain: Chain, phase: int | None = None) -> None:
+    With ``at_start``, the lattice is one of paths, and they start in phase 0 as a record does.
+    """
+
+    def __init__(
+        self, lattice: Lattice, chain: Chain, phase: int | None = None, at_start: bool = False
+    ) -> None:
         self.lattice, self.chain, self.phase = lattice, chain, phase
         # A pattern counted in one phase has one length, so its matches end in one phase too.
         counted = np.ones(chain.period)
         if phase is not None:
             counted = np.eye(chain.period)[(phase + lattice.lengths[0]) % chain.period]
         self._counted = np.repeat(counted, chain.contexts)
+        self._one_place = np.zeros((len(lattice.lengths), chain.period))
+        self._one_place[-1] = np.eye(chain.period)[0] if at_start else 1 / chain.period
 
     @cached_property
     def completions(self) -> Floats:
         """See `Lattice.completions`."""
-        return self.lattice.completions(self.chain)
+        return self.lattice.completions(self.chain, self._weights(self._one_place))
 
     @cached_property
     def arrivals(self) -> Floats:
@@ -60,6 +73,10 @@ class Occurrences:
     def probability(self) -> float:
         """P(a match ends at a given place), far from the start of a stretch."""
         return float(self.endings.sum())
+
+    def gradient(self) -> Floats:
+        """The gradient of the logarithm of `probability`."""
+        return self._mean_over(self._one_place)[1]
 
     def mean(self, layout: Layout) -> tuple[float, Floats]:
         """The expected count in some stretches, and the gradient of its logarithm."""
@@ -87,8 +104,8 @@ class Occurrences:
     def _mean_over(self, places: Floats) -> tuple[float, Floats]:
         """``places[length, phase]`` may end a match, with so many letters from that phase on."""
         chain, lattice = self.chain, self.lattice
-        weights = chain.period * np.repeat(places, chain.contexts, axis=1)
-        completions = lattice.completions(chain, weights * chain.stationary)
+        weights = self._weights(places)
+        completions = lattice.completions(chain, weights)
         expected = float(completions[0] @ self._counted)
         uses = np.zeros(chain.transitions.shape)
         if expected <= 0:
@@ -98,12 +115,31 @@ class Occurrences:
         gradient = uses * chain.transitions + chain.stationary_gradient(from_start)
         return expected, gradient / expected
 
-    def moments(self, layout: Layout, paired: Nodes) -> CountMoments:
+    def _weights(self, places: Floats) -> Floats:
+        return self.chain.period * np.repeat(places, self.chain.contexts, axis=1)
+
+    def moments(self, layout: Layout, paired: Integers) -> CountMoments:
         """The moments of the overlapping count, given what `Lattice.paired` returns."""
+        return self._moments(layout, self._covariances(paired))
+
+    def separate_moments(self, layout: Layout, paired: Integers) -> CountMoments | None:
+        """The moments of the non-overlapping count of one length, if matches overlap but slightly.
+
+        As for a word, each match that counts hides as many as overlap any match from the right.
+        """
+        covariances, chance = self._covariances(paired), self.probability
+        expected, variance, gradient = self._moments(layout, covariances)
+        overlap = float(np.sum(covariances[1:-1] / chance + chance)) if chance else 0.0
+        if overlap > _SLIGHT_OVERLAP or _RENEWAL_ERROR * overlap * expected**0.5 > MEAN_ERROR:
+            return None
+        kept = 1 / (1 + overlap)
+        apart = variance - expected * (1 + 2 * overlap)
+        return CountMoments(expected * kept, expected * kept + apart * kept**2, gradient * kept)
+
+    def _moments(self, layout: Layout, covariances: Floats) -> CountMoments:
         expected, gradient = self.mean(layout)
         if expected == 0:
             return CountMoments(0.0, 0.0, gradient)
-        covariances = self._covariances(paired)
         # Two matches a lag apart need a window of that lag plus the earlier one's length.
         length = self.usual_length
         room = layout.windows(length + len(covariances), self.chain.period)[length:-1].sum(axis=1)
@@ -116,12 +152,13 @@ class Occurrences:
         within = self.arrivals[self.lattice.matched] @ self.chain.stationary
         return round(self.lattice.lengths @ np.diff(within, prepend=0) / within[-1])
 
-    def _covariances(self, paired: Nodes) -> Floats:
+    def _covariances(self, paired: Integers) -> Floats:
         """Between matches at each lag from 0. The last entry sums all the lags from its own on."""
         chain, depths = self.chain, self.lattice.depths
         both = np.zeros((len(paired), chain.states))
         both[-1] = chain.stationary
-        _lattice.add_completions(paired, chain.transitions, chain.successors, both)
+        skips = np.full(len(paired), -1, np.int32)
+        _lattice.add_completions(paired, skips, chain.transitions, chain.successors, both)
         together = np.einsum("ns,ns,s->n", self.arrivals, both[: len(depths)], self._counted)
         by_phase = self.endings.reshape(chain.period, -1).sum(axis=1)
         lags = np.arange(depths[-1] + 1)[:, None]

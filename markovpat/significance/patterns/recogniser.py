@@ -80,13 +80,18 @@ class Recogniser:
         return subset | self._optional & ~(stopped - self._before_runs ^ stopped)
 
 
-def compile_automaton(pattern: Pattern) -> Automaton:
-    """The automaton that accepts wherever a match ends, or a LimitError if it is too large."""
+def compile_automaton(pattern: Pattern, restarts: bool = False) -> Automaton:
+    """The automaton that accepts wherever a match ends, or a LimitError if it is too large.
+
+    If it ``restarts``, it forgets after a match all that was under way.
+    """
     recogniser = Recogniser(pattern.branches, len(pattern.alphabet), pattern.mismatches)
     subsets, states = [recogniser.initial], {recogniser.initial: 0}
     successors = []
     for subset in subsets:
         for successor in recogniser.successors(subset):
+            if restarts and successor & recogniser.final:
+                successor = recogniser.final
             successor |= recogniser.restart
             state = states.setdefault(successor, len(states))
             if state == len(subsets):
@@ -96,4 +101,4 @@ def compile_automaton(pattern: Pattern) -> Automaton:
     table = np.array(successors, dtype=np.int32).reshape(len(subsets), -1)[:, recogniser.groups]
     accepting = np.array([subset & recogniser.final != 0 for subset in subsets])
     closing = np.array([subset & recogniser.closing != 0 for subset in subsets])
-    return Automaton(table, accepting, closing & ~accepting)
+    return Automaton(table, accepting, closing, span=pattern.longest, restarts=restarts)

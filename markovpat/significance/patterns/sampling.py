@@ -7,56 +7,94 @@ the error of the sampling is added to the variance, so that p-values allow for i
 
 from __future__ import annotations
 
+from functools import cached_property
+
+import numpy as np
+
+from markovpat.arrays import Floats
+from markovpat.errors import LimitError
 from markovpat.markov.chain import Chain
 from markovpat.significance.patterns.counting import Mode
-from markovpat.significance.patterns.drawn_matches import drawn_growth
-from markovpat.significance.patterns.lattice import split_into_lattices, too_many_states
+from markovpat.significance.patterns.drawn_matches import DrawnMatches
+from markovpat.significance.patterns.growth import Growth
+from markovpat.significance.patterns.lattice import MAX_CELLS, Lattice
 from markovpat.significance.patterns.layout import Layout
 from markovpat.significance.patterns.moments import CountMoments, Occurrences
-from markovpat.significance.patterns.pattern import Branch, Element, Pattern
+from markovpat.significance.patterns.pattern import Pattern
 from markovpat.significance.patterns.simulated_counts import Simulation
 
 # From this probability on, the smallest simulation holds thousands of matches.
 _FREQUENT = 3e-4
-_FORGOTTEN_GAP = 8
+# A lattice of this many nodes takes a fraction of a second to build.
+_MOST_NODES = 50_000
+# Clumps are followed back over this many lengths of a match.
+_CLUMP_SPANS = 5
 
 
-def sampled_moments(pattern: Pattern, chain: Chain, layout: Layout, mode: Mode) -> CountMoments:
-    """The moments of the count of a pattern that is not tied to the end of a record."""
-    lattices = [] if pattern.anchored else split_into_lattices(pattern, chain)
-    # Without lattices, one length of each branch still shows which transitions it depends on.
-    guides = lattices or split_into_lattices(_one_length(pattern), chain)
-    if not guides:
-        raise too_many_states(pattern)
-    parts = {part: Occurrences(lattice, chain, mode.phase) for part, lattice in guides}
-    means = (each.mean(layout) for each in parts.values())
-    total, _, gradient = CountMoments.total(CountMoments(mean, 0, slope) for mean, slope in means)
-    if not total and (lattices or not layout.stretches.windows(pattern.shortest)):
-        return CountMoments(0.0, 0.0, gradient)
-    is_mean_exact = mode.counting == "overlapping" and len(lattices) == 1
-    if lattices and sum(each.probability for each in parts.values()) < _FREQUENT:
-        growth = drawn_growth(pattern, parts, mode)
-    else:
-        simulation = Simulation(pattern, chain, layout, mode)
-        growth = simulation.growth()
-        if len(lattices) != 1 and not pattern.anchored:
-            gradient = gradient * simulation.response(gradient, growth)
-        elif mode.counting == "non-overlapping":
+class Sampler:
+    """The count of a pattern whose branches share their anchors, under one chain."""
+
+    def __init__(self, pattern: Pattern, chain: Chain, layout: Layout, mode: Mode) -> None:
+        self._pattern, self._chain, self._layout, self._mode = pattern, chain, layout, mode
+        _, at_start, self._at_end = pattern.branches[0]
+        limit = min(_MOST_NODES, MAX_CELLS // chain.states)
+        whole = None if at_start else Lattice.build(pattern, limit)
+        lattices = self._path_lattices() if whole is None else [whole]
+        self._parts = [Occurrences(lattice, chain, mode.phase, at_start) for lattice in lattices]
+        self._whole = None if whole is None else self._parts[0]
+
+    def moments(self) -> CountMoments:
+        """The count's moments. They are exact as far as the whole pattern's lattice gives them."""
+        layout, mode, shortest = self._layout, self._mode, self._pattern.shortest
+        if self._whole and self._at_end:
+            return self._whole.closing_moments(layout)
+        if not (self._paths.expected and layout.stretches.windows(shortest)):
+            return CountMoments(0.0, 0.0, np.zeros_like(self._paths.gradient))
+        growth, gradient = self._simulated() or self._drawn().growth(mode.counting)
+        expected, variance, error, response = growth.totals(layout, mode, shortest)
+        if self._whole and mode.counting == "overlapping":
+            expected, gradient = self._whole.mean(layout)
+            return CountMoments(expected, variance, gradient)
+        return CountMoments(expected, variance + error, response * gradient)
+
+    def clump_shares(self) -> Floats:
+        """See `DrawnMatches.clump_shares`."""
+        return self._drawn(_CLUMP_SPANS).clump_shares()
+
+    @cached_property
+    def _paths(self) -> CountMoments:
+        """The number of paths of the lattices that end at one place, without its variance."""
+        parts = (CountMoments(part.probability, 0, part.gradient()) for part in self._parts)
+        return CountMoments.total(parts)
+
+    def _drawn(self, spans: int = 2) -> DrawnMatches:
+        return DrawnMatches(self._pattern, self._parts, self._paths.gradient, spans)
+
+    def _simulated(self) -> tuple[Growth, Floats] | None:
+        """As `DrawnMatches.growth`, unless a simulation would hold too few matches."""
+        pattern, (probability, _, gradient) = self._pattern, self._paths
+        if probability < _FREQUENT or pattern.anchored:
+            return None
+        simulation = Simulation(pattern, self._chain, self._layout, self._mode)
+        if (growth := simulation.growth()) is None:
+            return None
+        if not self._whole:
+            return growth, gradient * simulation.response(gradient, growth)
+        if self._mode.counting == "non-overlapping":
             # Letters that a counted match has taken cannot start another, however likely it is.
-            gradient = gradient * (1 - growth.rate * (pattern.shortest - 1))
-    expected, variance, error, response = growth.totals(layout, mode, pattern.shortest)
-    if is_mean_exact:
-        return CountMoments(total, variance, gradient)
-    return CountMoments(expected, variance + error, response * gradient)
+            return growth, gradient * (1 - growth.rate * (pattern.shortest - 1))
+        return growth, gradient
 
-
-def _one_length(pattern: Pattern) -> Pattern:
-    """The pattern with no anchor, the fewest repeats, and no gap short enough to be remembered."""
-
-    def fixed(letters: int, least: int, most: int) -> Element:
-        repeats = min(most, max(least, _FORGOTTEN_GAP)) if letters == pattern.any_letter else least
-        return Element(letters, repeats, repeats)
-
-    return pattern.with_branches(
-        Branch(tuple(fixed(*element) for element in branch.elements)) for branch in pattern.branches
-    )
+    def _path_lattices(self) -> list[Lattice]:
+        text, branches, mismatches = (
+            self._pattern.text,
+            self._pattern.branches,
+            self._pattern.mismatches,
+        )
+        nodes = (mismatches + 1) * sum(branch.longest for branch in branches)
+        if nodes * self._chain.states > MAX_CELLS:
+            raise LimitError(
+                f"{text}: its letters, times one more than its mismatches, times the model's "
+                f"states come to more than {MAX_CELLS:,} (MAX_CELLS); lower the order"
+            )
+        return [Lattice.of_paths(branch, self._chain.size, mismatches) for branch in branches]

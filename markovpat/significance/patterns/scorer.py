@@ -6,33 +6,33 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property, lru_cache
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
 from markovpat.errors import LimitError
 from markovpat.markov.chain import Chain
 from markovpat.significance.exact.automaton import Automaton
+from markovpat.significance.exact.clumps import CompoundPoissonLaw
 from markovpat.significance.exact.moments import count_law, count_moments
 from markovpat.significance.exact.tails import (
     Tail,
     compound_poisson_score,
     exact_score,
     large_deviation_score,
+    law_score,
 )
 from markovpat.significance.patterns import tolerance
 from markovpat.significance.patterns.counting import Mode
-from markovpat.significance.patterns.lattice import (
-    MAX_PAIRED_NODES,
-    Lattice,
-    split_into_lattices,
-    too_many_states,
-)
+from markovpat.significance.patterns.lattice import MAX_PAIRED_NODES, Lattice
 from markovpat.significance.patterns.layout import Layout
 from markovpat.significance.patterns.moments import CountMoments, Occurrences
 from markovpat.significance.patterns.pattern import Pattern
 from markovpat.significance.patterns.recogniser import compile_automaton
 from markovpat.significance.tails import binomial_scores, gaussian_scores, matched_scores
+
+if TYPE_CHECKING:
+    from markovpat.significance.patterns.sampling import Sampler
 
 Result = TypeVar("Result")
 
@@ -47,7 +47,7 @@ _ON_AUTOMATA = {
 
 
 class Assessment(NamedTuple):
-    """A count's moments, its score by some method, and the exact score if `auto` needs it."""
+    """A count's moments, its score by some method, and the best score, if `auto` needs it."""
 
     moments: CountMoments
     tail: Tail
@@ -82,9 +82,11 @@ class PatternScorer:
         tail = self.tail(chain, observed, method) if method in _ON_AUTOMATA else None
         moments = self.moments(chain)
         matched, exact = self._from_moments(moments, observed, "auto"), None
-        with suppress(LimitError):
+        try:
             if not self._two_moments_suffice(chain, moments, observed, matched.score):
                 exact = tail if method == "exact" else self.tail(chain, observed, "exact")
+        except LimitError:
+            exact = self._by_drawn_clumps(chain, moments, observed, matched.score)
         if method == "auto":
             tail = exact or matched
         tail = tail or self._from_moments(moments, observed, method)
@@ -94,16 +96,16 @@ class PatternScorer:
         """The count's mean and variance, and the gradient of the mean's logarithm."""
         lattice = self._small_lattice
         if lattice is not None and (paired := lattice.paired(chain)) is not None:
-            return Occurrences(lattice, chain, self.mode.phase).moments(self.layout, paired)
+            occurrences = Occurrences(lattice, chain, self.mode.phase)
+            if self.mode.counting == "overlapping":
+                return occurrences.moments(self.layout, paired)
+            if (moments := occurrences.separate_moments(self.layout, paired)) is not None:
+                return moments
         with suppress(LimitError):
             return CountMoments(*self._on_automaton(count_moments, chain))
         if len({branch[1:] for branch in self.pattern.branches}) > 1:
             return self._moments_by_anchor(chain)
-        if self.pattern.branches[0].at_end:
-            return self._closing_moments(chain)
-        from markovpat.significance.patterns.sampling import sampled_moments
-
-        return sampled_moments(self.pattern, chain, self.layout, self.mode)
+        return self._sampler(chain).moments()
 
     @cached_property
     def trials(self) -> int:
@@ -133,11 +135,31 @@ class PatternScorer:
             score, slope = matched_scores([observed], [expected], [variance])
         return Tail(float(score[0]), expected, -slope[0] * gradient)
 
+    def _by_drawn_clumps(
+        self, chain: Chain, moments: CountMoments, observed: int, matched: float
+    ) -> Tail | None:
+        """The matched law's score, corrected for clumps whose sizes are not geometric."""
+        if self.mode.counting != "overlapping" or self.pattern.anchored or observed > self.trials:
+            return None
+        try:
+            shares = self._sampler(chain).clump_shares()
+        except LimitError:
+            return None
+        law = CompoundPoissonLaw(moments.expected, moments.gradient, shares)
+        # Setting it against the matched law of its own variance cancels most of the sample's error.
+        geometric = matched_scores([observed], [law.expected], [law.variance]).score[0]
+        if not (math.isfinite(law.variance) and geometric):
+            return None
+        score, expected, gradient = law_score(law, observed)
+        return Tail(score * matched / geometric, expected, gradient * matched / geometric)
+
     def _two_moments_suffice(
         self, chain: Chain, moments: CountMoments, observed: int, score: float
     ) -> bool:
         if moments.expected == 0 or observed > self.trials or self.pattern.anchored:
             return moments.expected == 0
+        if self.mode.counting == "non-overlapping" and tolerance.is_at_mean(moments, observed):
+            return False
         return tolerance.bound_vouches(self.pattern, moments, self.trials, observed, score) or (
             tolerance.suits_saddlepoint(moments, observed)
             and tolerance.saddlepoint_vouches(self._on_automaton(count_law, chain), observed, score)
@@ -145,11 +167,20 @@ class PatternScorer:
 
     @cached_property
     def _small_lattice(self) -> Lattice | None:
-        """The lattice, if it can give the variance, for which it takes one length of match."""
-        pattern = self.pattern
-        windows = self.layout.windows(pattern.longest, 1)[:, 0]
-        one_length_serves = windows[-1] >= _ALIKE_WINDOWS * windows[pattern.shortest]
-        if self.mode.counting != "overlapping" or pattern.anchored or not one_length_serves:
+        """The lattice, if it can give the variance, for which it takes matches to fit anywhere."""
+        pattern, (counting, _, phase) = self.pattern, self.mode
+        if pattern.anchored or self.layout.has_listed_circles(len(pattern.alphabet)):
+            return None
+        if counting == "overlapping":
+            span = pattern.longest
+        elif (
+            counting == "non-overlapping" and phase is None and pattern.shortest == pattern.longest
+        ):
+            span = 2 * pattern.longest
+        else:
+            return None
+        windows = self.layout.stretches.windows
+        if windows(span) < _ALIKE_WINDOWS * windows(pattern.shortest):
             return None
         return Lattice.build(pattern, MAX_PAIRED_NODES)
 
@@ -176,20 +207,16 @@ class PatternScorer:
             PatternScorer(part, self.layout, self.mode).moments(chain) for part in parts
         )
 
-    def _closing_moments(self, chain: Chain) -> CountMoments:
-        parts = (
-            [] if self.pattern.branches[0].at_start else split_into_lattices(self.pattern, chain)
-        )
-        if len(parts) != 1:
-            raise too_many_states(self.pattern)
-        return Occurrences(parts[0][1], chain, self.mode.phase).closing_moments(self.layout)
+    def _sampler(self, chain: Chain) -> Sampler:
+        from markovpat.significance.patterns.sampling import Sampler
+
+        return Sampler(self.pattern, chain, self.layout, self.mode)
 
 
 @lru_cache(maxsize=32)
 def _automaton(pattern: Pattern, restarts: bool) -> Automaton | str:
     """The pattern's automaton, or why it has none: finding that out takes as long."""
     try:
-        automaton = compile_automaton(pattern)
+        return compile_automaton(pattern, restarts).minimised()
     except LimitError as error:
         return str(error)
-    return (automaton.non_overlapping() if restarts else automaton).minimised()

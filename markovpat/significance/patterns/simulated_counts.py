@@ -13,7 +13,6 @@ from markovpat.markov.simulation import simulate_sequences
 from markovpat.sequences.collection import Sequences
 from markovpat.significance.patterns.counting import Mode, Sites, all_sites
 from markovpat.significance.patterns.growth import Growth
-from markovpat.significance.patterns.lattice import too_many_states
 from markovpat.significance.patterns.layout import Layout
 from markovpat.significance.patterns.pattern import Pattern
 
@@ -27,13 +26,13 @@ class Simulation:
 
     def __init__(self, pattern: Pattern, chain: Chain, layout: Layout, mode: Mode) -> None:
         self._pattern, self._chain, self._mode = pattern, chain, mode._replace(circular=False)
-        enough = 2 * pattern.longest if pattern.anchored else max(2048, 12 * pattern.longest)
+        enough = max(2048, 12 * pattern.longest)
         self._length = 6 * math.ceil(min(int(layout.lengths.max()) + pattern.shortest, enough) / 6)
         letters = _SIMULATED_PER_LETTER * layout.stretches.letters
         self._letters = min(max(letters, _FEWEST_LETTERS), _MOST_LETTERS)
 
-    def growth(self) -> Growth:
-        """The moments of the count in every prefix of a record."""
+    def growth(self) -> Growth | None:
+        """The moments of the count in every prefix of a record, if enough matches show them."""
         length = self._length
         counts, squares, records = np.zeros(length + 1), np.zeros(length + 1), 0
         for block, sites in self._blocks(self._letters, length):
@@ -42,7 +41,7 @@ class Simulation:
             squares += np.bincount(sites.ends, 2 * earlier + 1, minlength=length + 1)
             records += len(block)
         if counts.sum() < _FEWEST_MATCHES:
-            raise too_many_states(self._pattern)
+            return None
         mean = counts.cumsum() / records
         variance = np.maximum(squares.cumsum() / records - mean**2, 0)
         # Slopes are taken over whole codons, from where the record's start no longer matters.

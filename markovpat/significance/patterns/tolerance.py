@@ -11,7 +11,7 @@ import math
 import numpy as np
 
 from markovpat.significance.exact.laws import CountLaw
-from markovpat.significance.patterns.moments import CountMoments
+from markovpat.significance.patterns.moments import MEAN_ERROR, CountMoments
 from markovpat.significance.patterns.pattern import Pattern
 from markovpat.significance.tails import gaussian_scores
 
@@ -45,6 +45,11 @@ def bound_vouches(
     is_site = clump == 1 and len(pattern.branches) <= 2 and not pattern.mismatches
     error = expected * overlap * (_SITE_SHARE if is_site else clump) * surplus**3 / math.log(10)
     return not (far_above or lumpy) and error < _allowance(score)
+
+
+def is_at_mean(moments: CountMoments, observed: int) -> bool:
+    """Whether the error of an approximate mean could decide the sign of the score."""
+    return abs(observed - moments.expected) < MEAN_ERROR * math.sqrt(moments.expected)
 
 
 def suits_saddlepoint(moments: CountMoments, observed: int) -> bool:

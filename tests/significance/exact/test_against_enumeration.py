@@ -15,6 +15,7 @@ from support.enumeration import (
 
 from markovpat.markov.chain import Chain
 from markovpat.sequences.stretches import Stretches
+from markovpat.significance.exact import circles
 from markovpat.significance.exact.automaton import Automaton
 from markovpat.significance.exact.moments import count_moments
 from markovpat.significance.exact.presence import Records
@@ -86,8 +87,12 @@ def test_counts_in_one_phase(phase):
 def test_anchored_matches():
     chain = random_chain(np.random.default_rng(0), 2, 1)
     stretches, records = Stretches([6], [3]), Records.from_stretches([6] * 3, range(3))
-    starts_with_01 = Automaton([[1, 3], [3, 2], [3, 3], [3, 3]], [False, False, True, False])
-    has_00_or_ends_in_1 = Automaton([[1, 3], [2, 3], [2, 3], [1, 3]], [0, 0, 1, 0], [0, 0, 0, 1])
+    starts_with_01 = Automaton(
+        [[1, 3], [3, 2], [3, 3], [3, 3]], [False, False, True, False], span=2
+    )
+    has_00_or_ends_in_1 = Automaton(
+        [[1, 3], [2, 3], [2, 3], [1, 3]], [0, 0, 1, 0], [0, 0, 0, 1], span=2
+    )
     for automaton, count in [
         (starts_with_01, lambda text: int(text[:2] == (0, 1))),
         (has_00_or_ends_in_1, lambda text: len(match_ends(text, [(0, 0)])) + text[-1]),
@@ -98,7 +103,8 @@ def test_anchored_matches():
         assert_scores_match(logarithm(present), automaton, chain, records)
 
 
-def test_a_circle_is_a_window_on_an_endless_sequence():
+def test_a_long_circle_is_a_window_on_an_endless_sequence(monkeypatch):
+    monkeypatch.setattr(circles, "MAX_LISTED", 2**7)
     chain, word = random_chain(np.random.default_rng(1), 2, 1), (0, 1, 0)
     law = enumerated_law(chain, 10, lambda text: len(match_ends(text, [word])))
     automaton = Automaton.from_words([word], 2)

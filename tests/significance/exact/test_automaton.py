@@ -25,19 +25,19 @@ def test_matches_are_those_of_a_plain_search(seed):
 
 
 def test_minimising_merges_equivalent_states_and_drops_unreachable_ones():
-    ends_in_one = Automaton([[2, 1], [2, 1], [0, 1], [3, 3]], [False, True, False, True])
+    ends_in_one = Automaton([[2, 1], [2, 1], [0, 1], [3, 3]], [False, True, False, True], span=1)
     assert ends_in_one.minimised().successors.tolist() == [[0, 1], [0, 1]]
 
 
 def test_minimising_keeps_closing_states_apart():
-    automaton = Automaton([[0, 1], [0, 1]], [False, False], [False, True])
+    automaton = Automaton([[0, 1], [0, 1]], [False, False], [False, True], span=1)
     assert automaton.minimised().closing.tolist() == [False, True]
 
 
 @pytest.mark.parametrize("successors", [[[0, 2], [0, 1]], [[0, -1], [0, 1]], [[0, 0]], [0, 1]])
 def test_a_malformed_automaton_is_refused(successors):
     with pytest.raises(UsageError):
-        Automaton(successors, [False, True])
+        Automaton(successors, [False, True], span=1)
 
 
 def test_too_many_states_are_refused():

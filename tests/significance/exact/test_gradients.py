@@ -1,12 +1,13 @@
 """Gradients against finite differences."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from support.enumeration import dna_automaton, random_chain
 
 from markovpat.markov.chain import Chain
 from markovpat.sequences.stretches import Stretches
-from markovpat.significance.exact.automaton import Automaton
 from markovpat.significance.exact.moments import count_moments
 from markovpat.significance.exact.presence import Records
 from markovpat.significance.exact.tails import (
@@ -16,10 +17,11 @@ from markovpat.significance.exact.tails import (
 )
 
 PATTERN = dna_automaton("ACAC", "CAT", "TTTT")
-ANCHORED = Automaton(PATTERN.successors, PATTERN.accepting, np.arange(PATTERN.states) == 2)
+ANCHORED = replace(PATTERN, closing=np.arange(PATTERN.states) == 2)
 CASES = {
     "one long stretch": (PATTERN, Stretches.single(10**5)),
     "short stretches": (PATTERN, Stretches([3, 9, 40], [500, 300, 20])),
+    "listed circles": (PATTERN, Stretches([5, 7], [100, 50], [True, True])),
     "circles": (PATTERN, Stretches([12, 30], [100, 50], [True, False])),
     "non-overlapping": (PATTERN.non_overlapping(), Stretches.single(5000)),
     "anchored": (ANCHORED, Stretches([8, 5000], [900, 1])),

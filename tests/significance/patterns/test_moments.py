@@ -6,9 +6,12 @@ from support.patterns import enumerated_law, mean_and_variance, random_model, ra
 
 import markovpat as mp
 from markovpat.markov.chain import Chain
+from markovpat.sequences.alphabet import DNA
+from markovpat.significance.exact.moments import count_moments
 from markovpat.significance.patterns.lattice import Lattice
 from markovpat.significance.patterns.layout import Layout
-from markovpat.significance.patterns.moments import Occurrences
+from markovpat.significance.patterns.moments import MEAN_ERROR, Occurrences
+from markovpat.significance.patterns.recogniser import compile_automaton
 from markovpat.significance.patterns.syntax import parse_pattern
 
 
@@ -54,3 +57,14 @@ def test_the_gradient_equals_finite_differences(seed):
     before, after = (lattice_moments(pattern, each, layout) for each in (chain, moved))
     change = np.log(after.expected / before.expected)
     assert change == pytest.approx((before.gradient * step).sum(), rel=1e-3)
+
+
+@pytest.mark.parametrize("text", ["GCCNNNNNGGC", "GAYNNNNRTC", "CCWGG|CCSGG", "RGATCY"])
+def test_the_renewal_formula_is_close_to_the_automaton(text):
+    chain, layout = random_model(1, "ACGT", 2).chain, Layout.single(100_000)
+    pattern = parse_pattern(text, DNA)
+    lattice = Lattice.build(pattern, 10_000)
+    moments = Occurrences(lattice, chain).separate_moments(layout, lattice.paired(chain))
+    exact = count_moments(compile_automaton(pattern, restarts=True), chain, layout.stretches)
+    assert moments.expected == pytest.approx(exact[0], abs=MEAN_ERROR * np.sqrt(exact[0]))
+    assert moments.variance == pytest.approx(exact[1], rel=0.01)
