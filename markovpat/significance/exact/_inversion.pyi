@@ -1,15 +1,9 @@
-import numpy as np
-from numpy.typing import NDArray
+from markovpat.arrays import Complexes
+from markovpat.significance.exact._saddle import Law, SaddleSearch
 
-class Law:
-    expected: float
-    variance: float
-    reach: float
-
-class Inversion:
+class Inversion(SaddleSearch):
     score: float
     saddle: float
     excess: float
-    converged: bool
     def run(self, law: Law, observed: float, exact: bool) -> None: ...
-    def quadrature(self) -> tuple[NDArray[np.complex128], NDArray[np.complex128]]: ...
+    def quadrature(self) -> tuple[Complexes, Complexes]: ...

@@ -9,7 +9,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from markovpat.arrays import Integers
 from markovpat.errors import LimitError, UsageError
+from markovpat.significance.exact import _refinement
 
 MAX_STATES = 50_000
 """The most states that an automaton may have, alone or combined with a model's contexts."""
@@ -92,24 +94,16 @@ class Automaton:
     def minimised(self) -> Automaton:
         """The smallest automaton with the same matches, by Moore's refinement."""
         reachable = self.depths() >= 0
-        successors = (np.cumsum(reachable) - 1)[self.successors[reachable]]
+        successors = (np.cumsum(reachable, dtype=np.int32) - 1)[self.successors[reachable]]
         accepting, closing = self.accepting[reachable], self.closing[reachable]
-        classes, count = (accepting + 2 * closing).astype(np.int32), 0
-        while True:
-            rows = np.ascontiguousarray(np.column_stack([classes, classes[successors]]))
-            keys = rows.view(np.dtype((np.void, rows[0].nbytes))).ravel()
-            _, members, inverse = np.unique(keys, return_index=True, return_inverse=True)
-            # Numbering classes by their first member keeps the start at 0.
-            classes = np.argsort(np.argsort(members)).astype(np.int32)[inverse]
-            if len(members) == count:
-                members.sort()
-                return replace(
-                    self,
-                    successors=classes[successors[members]],
-                    accepting=accepting[members],
-                    closing=closing[members],
-                )
-            count = len(members)
+        classes = _classes(successors, accepting + 2 * closing)
+        members = np.unique(classes, return_index=True)[1]
+        return replace(
+            self,
+            successors=classes[successors[members]],
+            accepting=accepting[members],
+            closing=closing[members],
+        )
 
     def depths(self) -> NDArray[np.int64]:
         """The fewest letters that lead to each state, or -1 if none do."""
@@ -120,6 +114,20 @@ class Automaton:
             frontier = np.unique(self.successors[frontier])
             frontier, depth = frontier[depths[frontier] < 0], depth + 1
         return depths
+
+
+def _classes(successors: Integers, kinds: Integers) -> Integers:
+    """Number the states so that those that no letters tell apart agree. The start's is 0."""
+    classes, count = kinds.astype(np.int32), 0
+    while True:
+        refined, slots = (
+            np.empty_like(classes),
+            np.full(2 << len(classes).bit_length(), -1, np.int32),
+        )
+        earlier, count = count, _refinement.refine(successors, classes, refined, slots)
+        classes = refined
+        if count == earlier:
+            return classes
 
 
 def _trie(words: Iterable[list[int]]) -> tuple[list[dict[int, int]], list[bool]]:

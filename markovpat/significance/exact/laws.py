@@ -9,7 +9,8 @@ import numpy as np
 from markovpat.arrays import Complexes, Floats
 from markovpat.errors import LimitError
 from markovpat.sequences.stretches import Stretches
-from markovpat.significance.exact._inversion import Inversion, Law
+from markovpat.significance.exact._inversion import Inversion
+from markovpat.significance.exact._saddle import Law
 from markovpat.significance.exact.circles import walks
 from markovpat.significance.exact.product import Product
 

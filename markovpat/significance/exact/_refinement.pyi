@@ -1,0 +1,3 @@
+from markovpat.arrays import Integers
+
+def refine(successors: Integers, classes: Integers, refined: Integers, slots: Integers) -> int: ...

@@ -1,0 +1,7 @@
+class Law:
+    expected: float
+    variance: float
+    reach: float
+
+class SaddleSearch:
+    converged: bool

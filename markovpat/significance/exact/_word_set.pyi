@@ -1,0 +1,3 @@
+from markovpat.significance.exact._saddle import Law
+
+class WordSet(Law): ...
