@@ -5,8 +5,8 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from markovpat.cli import common, model_options
+from markovpat.cli.emitting import emit_ranked
 from markovpat.cli.paths import InputPath
-from markovpat.cli.ranked import emit_ranked
 from markovpat.significance.comparison import rank_comparison
 from markovpat.significance.word_request import WordRequest
 

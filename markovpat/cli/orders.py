@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from markovpat.cli import common
+from markovpat.cli.emitting import emit
 from markovpat.cli.messages import note, progress
 from markovpat.sensitivity.advice import order_advice
 from markovpat.sensitivity.orders import order_table
@@ -29,5 +30,5 @@ def run(arguments: Namespace) -> None:
         threads=arguments.threads,
         progress=progress(),
     )
-    common.emit(table, arguments)
+    emit(table, arguments)
     note(order_advice(table))

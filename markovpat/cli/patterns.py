@@ -10,6 +10,7 @@ from typing import cast
 import numpy as np
 
 from markovpat.cli import common
+from markovpat.cli.emitting import emit
 from markovpat.cli.messages import progress
 from markovpat.cli.model_options import add_model_arguments, model_options, note_model
 from markovpat.cli.paths import InputPath, OutputPath
@@ -83,7 +84,7 @@ def run(arguments: Namespace) -> None:
         request = Request.parse(patterns, sequences.alphabet, strands, arguments.mismatches, mode)
         with open_output(arguments.sites) as file:
             file.writelines(_bed_text(sequences, request, arguments.threads))
-    common.emit(table, arguments)
+    emit(table, arguments)
     emit_report(table, arguments)
 
 

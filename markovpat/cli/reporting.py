@@ -56,7 +56,7 @@ def emit_report(
 
 def emit_with_report(blocks: Iterable[Table], arguments: Namespace) -> None:
     """Write a word table that comes in blocks, then its report, without holding the table."""
-    from markovpat.cli.common import emit_blocks
+    from markovpat.cli.emitting import emit_blocks
     from markovpat.report.digest import WordDigest
 
     digest = WordDigest()

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from markovpat.cli import common
 from markovpat.cli.background_option import add_background_argument
+from markovpat.cli.emitting import emit, emit_blocks, emit_text, on_terminal
 from markovpat.cli.messages import note, progress
 from markovpat.cli.paths import InputPath, OutputPath
 from markovpat.errors import UsageError
@@ -19,6 +20,7 @@ from markovpat.motifs.hit_files import FORMATS, HitWriter
 from markovpat.motifs.motif import Motif
 from markovpat.motifs.scanning import Scan
 from markovpat.motifs.scoring import DEFAULT_PVALUE, PSEUDOCOUNT
+from markovpat.parallel import blocks_of
 from markovpat.table.table import BLOCK_ROWS
 
 
@@ -89,13 +91,13 @@ def run(arguments: Namespace) -> None:
 
 
 def _emit_hits(scan: Scan, format: str, arguments: Namespace) -> None:
-    if format != "tsv" or not common.on_terminal(arguments):
-        common.emit_text(_text(scan, HitWriter(format, scan.motifs), arguments), arguments)
+    if format != "tsv" or not on_terminal(arguments):
+        emit_text(_text(scan, HitWriter(format, scan.motifs), arguments), arguments)
     elif arguments.qvalues:
-        common.emit(scan.table(qvalues=True), arguments)
+        emit(scan.table(qvalues=True), arguments)
     else:
         hits = scan.hits()
-        common.emit_blocks(map(scan.scanner.table, hits), arguments)
+        emit_blocks(map(scan.scanner.table, hits), arguments)
         if arguments.enrichment is not None:
             deque(hits, maxlen=0)  # A terminal takes only the first rows, but all must be counted.
 
@@ -144,8 +146,7 @@ def _text(scan: Scan, writer: HitWriter, arguments: Namespace) -> Iterator[bytes
     if arguments.qvalues:
         table = scan.table(qvalues=True)
         yield writer.header(table)
-        for start in range(0, len(table), BLOCK_ROWS):
-            yield writer.rows(table[start : start + BLOCK_ROWS])
+        yield from (writer.rows(table[block]) for block in blocks_of(len(table), BLOCK_ROWS))
     else:
         yield writer.header(scan.scanner.table(scan.no_hits()))
         yield from scan.map_tables(writer.rows, scan.hits())

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from markovpat.cli import common
+from markovpat.cli.emitting import emit_text, on_terminal
 from markovpat.cli.messages import progress
 from markovpat.cli.paths import InputPath
 from markovpat.markov.model import MarkovModel
@@ -31,6 +32,6 @@ def run(arguments: Namespace) -> None:
         arguments.length,
         arguments.records,
         arguments.seed,
-        progress=None if common.on_terminal(arguments) else progress(),
+        progress=None if on_terminal(arguments) else progress(),
     )
-    common.emit_text(pieces, arguments)
+    emit_text(pieces, arguments)

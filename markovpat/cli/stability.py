@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from itertools import chain
 
 from markovpat.cli import common
+from markovpat.cli.emitting import emit
 from markovpat.cli.messages import note, progress
 from markovpat.cli.paths import OutputPath
 from markovpat.cli.ranges import integer_range
@@ -69,7 +70,7 @@ def run(arguments: Namespace) -> None:
         threads=arguments.threads,
         progress=progress(),
     )
-    common.emit(table, arguments)
+    emit(table, arguments)
     if arguments.words is not None:
         table.words.write(arguments.words)
     emit_report(table, arguments)

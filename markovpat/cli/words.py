@@ -6,8 +6,8 @@ from argparse import ArgumentParser, Namespace
 from itertools import chain
 
 from markovpat.cli import common, model_options
+from markovpat.cli.emitting import emit_ranked
 from markovpat.cli.ranges import integer_range
-from markovpat.cli.ranked import emit_ranked
 from markovpat.cli.reporting import add_report_argument, emit_with_report
 from markovpat.significance.word_request import WordRequest
 from markovpat.significance.word_table import rank_words
