@@ -18,6 +18,6 @@ def quotient(top: Floats | Integers, bottom: Floats, undefined: float) -> Floats
         return np.where((top == 0) & (bottom == 0), undefined, top / bottom)
 
 
-def share(parts: Floats, totals: Floats) -> Floats:
+def share(parts: Floats | Integers, totals: Floats) -> Floats:
     """parts / totals, and 0 where a total is 0."""
     return parts / np.where(totals > 0, totals, np.inf)

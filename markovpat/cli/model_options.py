@@ -102,10 +102,10 @@ def note_model(settings: Mapping[str, Any]) -> None:
     """State the order and strands in one line, and in another if the order is too high."""
     order, strands = settings["order"], settings["strands"]
     kind = "Codon model" if settings.get("codon") else "Model"
-    note(
-        f"{kind} of order {order}, {_ORIGINS[settings['training']]}; "
-        f"{'both strands' if strands == 'both' else 'forward strand'}."
-    )
+    origin = f"{kind} of order {order}, {_ORIGINS[settings['training']]}"
+    if order == "of each record":
+        origin = f"{kind} fitted to each record, of the order in its rows"
+    note(f"{origin}; {'both strands' if strands == 'both' else 'forward strand'}.")
     each = settings.get("letters_per_parameter", LETTERS_PER_PARAMETER)
     if order and each < LETTERS_PER_PARAMETER:
         note(

@@ -110,7 +110,8 @@ def _check_options(strands: str, counting: str, circular: bool, period: int) -> 
     check_choice("period", check_integer("period", period, 1), (1, 3))
     if period > 1 and (strands != "forward" or counting != "overlapping" or circular):
         raise UsageError(
-            "counts by phase are of overlapping words, on the forward strand of linear records"
+            "codon models and counts by phase are of overlapping words, on the forward strand of "
+            "linear records"
         )
 
 

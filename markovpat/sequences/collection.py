@@ -218,10 +218,3 @@ def stream_sequences(
     `Sequences.locate` gives true coordinates in any piece.
     """
     return map(_wrap, records.with_overlap(sources.stream_pieces(source, alphabet), overlap))
-
-
-def stream_records(
-    source: SequenceSource, *, alphabet: str | Alphabet | None = None
-) -> Iterator[Sequences]:
-    """Yield sequences in batches of whole records: a few million letters, or one long record."""
-    return map(_wrap, records.whole_records(sources.stream_pieces(source, alphabet)))

@@ -100,6 +100,8 @@ class Composition:
             # O and U are a tenth of English, and one in a million amino acids.
             return None if self.count("OU") > 3 + 0.03 * total else PROTEIN
         all_four = all(self.count(base) for base in ("A", "C", "G", "TU"))
+        if not all_four and self.count("B") > 0.15 * total:  # The start of the Latin alphabet.
+            return None
         if bases >= (0.25 if all_four else 0.75) * total:
             return nucleic
         return PROTEIN if bases < 0.5 * total else None

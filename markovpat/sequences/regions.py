@@ -16,8 +16,6 @@ from markovpat.sequences import _codes, records
 from markovpat.sequences.packed import Names, gather
 from markovpat.sequences.records import Origins, Records
 
-_Integers = NDArray[np.int64]
-
 _NOT_AN_INTERVAL = re.compile(r"\s*(#|$)|(track|browser)(\s+\D|\s*$)")
 _COLUMN_TITLES = re.compile(r"(?i)\S+\s+\w*(start|begin|from)\w*\s+\w*(end|stop|to)\w*(\s|$)")
 _LARGEST_DIGITS = 15
@@ -29,11 +27,11 @@ class Regions(NamedTuple):
     source: str
     chromosomes: list[str]
     names: list[str]
-    indices: _Integers
-    starts: _Integers
-    ends: _Integers
-    steps: _Integers
-    lines: _Integers
+    indices: NDArray[np.int64]
+    starts: NDArray[np.int64]
+    ends: NDArray[np.int64]
+    steps: NDArray[np.int64]
+    lines: NDArray[np.int64]
 
     def error(self, region: int, cause: str) -> FormatError:
         return FormatError(cause, self.source, int(self.lines[region]))
@@ -83,9 +81,9 @@ class _Fragments(NamedTuple):
     """What one piece holds of some regions: their letters end to end, and where they belong."""
 
     codes: NDArray[np.uint8]
-    starts: _Integers
-    regions: _Integers
-    offsets: _Integers
+    starts: NDArray[np.int64]
+    regions: NDArray[np.int64]
+    offsets: NDArray[np.int64]
 
 
 def cut_regions(pieces: Iterable[Records], path: PathLike) -> Records:
@@ -150,10 +148,8 @@ class _Cutter:
         if not outside.any():
             return
         region = int(outside.argmax())
-        name, size = (
-            regions.chromosomes[regions.indices[region]],
-            self._sizes[regions.indices[region]],
-        )
+        chromosome = regions.indices[region]
+        name, size = regions.chromosomes[chromosome], self._sizes[chromosome]
         if size < 0:
             examples = ", ".join(map(repr, self._examples))
             raise regions.error(region, f"no sequence is named {name!r}; the first are {examples}")

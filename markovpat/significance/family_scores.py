@@ -29,6 +29,8 @@ _LONG_CLUMPS_IN_SHORT_STRETCHES = 0.1
 _SHORT_STRETCH = 5000
 # A renewal formula's mean may be off by this share, which near the mean decides the score's sign.
 _TOO_CLOSE = 3e-4
+# Under a model with more states, one member's automaton can take a good part of a second.
+_QUICK_STATES = 1024
 
 
 class FamilyScorer:
@@ -52,7 +54,7 @@ class FamilyScorer:
     def block_size(self) -> int:
         """So many members take a fraction of a second, and their arrays fit the cache."""
         if not self.family.has_closed_form:
-            return 16
+            return 16 if self._null.model.chain.states <= _QUICK_STATES else 1
         if self.method not in tails.AUTOMATON_METHODS:
             return 32768
         by_renewal = self.family.is_cheap and self._scope.records is None
@@ -123,9 +125,12 @@ class FamilyScorer:
             )
         else:
             score, slope = tails.matched_scores(observed, expected, variance, clumps)
-        result = score, slope**2 * estimation
+        error = slope**2 * estimation
         better = self._better_scores(members, observed, moments) if self.method == "auto" else None
-        return result if better is None else tuple(np.where(np.isnan(better), result, better))
+        if better is not None:
+            rows = np.flatnonzero(~np.isnan(better[0]))
+            score[rows], error[rows] = better[:, rows]
+        return score, error
 
     def _anchors(self, members: Integers, observed: Integers, moments: Moments) -> Floats | None:
         better = self._better_scores(members, observed, moments)

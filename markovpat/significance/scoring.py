@@ -45,9 +45,16 @@ class Moments(NamedTuple):
     clumps: Clumps | None = None
     ceiling: Floats | float | None = None
 
-    def take(self, rows: Flags) -> Moments:
-        """The mean, variance and estimation variance of some of the counts."""
-        return Moments(self.expected[rows], self.variance[rows], self.estimation[rows])
+    def take(self, rows: Flags | Integers) -> Moments:
+        """The moments of some of the counts."""
+        expected, variance, estimation, clumps, ceiling = self
+        return Moments(
+            expected[rows],
+            variance[rows],
+            estimation[rows],
+            None if clumps is None else np.ascontiguousarray(clumps[:, rows]),
+            ceiling[rows] if isinstance(ceiling, np.ndarray) else ceiling,
+        )
 
 
 def adjusted_variance(moments: Moments, null: Null) -> Floats:
@@ -56,8 +63,8 @@ def adjusted_variance(moments: Moments, null: Null) -> Floats:
     An estimate from the scored sequences follows the count and takes its variance away. One from
     other sequences is independent, and adds it.
     """
-    error = moments.expected**2 * moments.estimation / null.training_windows
-    return moments.variance - error if null.self_fitted else moments.variance + error
+    weight = (-1 if null.self_fitted else 1) / null.training_windows
+    return moments.expected**2 * moments.estimation * weight + moments.variance
 
 
 def z_scores(observed: Integers, moments: Moments, null: Null) -> Floats:
@@ -82,13 +89,14 @@ def adjusted_scores(
     training data grow.
     """
     adjusted = _matched(observed, smoothed or moments, null)
-    if exact is not None:
-        plug_in = _matched(observed, moments)
-        usable = np.isfinite(exact) & (np.abs(plug_in) > 0) & np.isfinite(plug_in)
-        if smoothed is not None:
-            # A correction under one model says nothing of another far from it.
-            usable &= np.isclose(smoothed.variance, moments.variance, rtol=0.05)
-        adjusted *= np.abs(np.divide(exact, plug_in, out=np.ones_like(exact), where=usable))
+    if exact is None:
+        return adjusted
+    rows = np.flatnonzero(np.isfinite(exact))
+    if smoothed is not None:  # A correction under one model says nothing of another far from it.
+        rows = rows[np.isclose(smoothed.variance[rows], moments.variance[rows], rtol=0.05)]
+    plug_in = _matched(observed[rows], moments.take(rows))
+    usable = np.isfinite(plug_in) & (plug_in != 0)
+    adjusted[rows[usable]] *= np.abs(exact[rows[usable]] / plug_in[usable])
     return adjusted
 
 

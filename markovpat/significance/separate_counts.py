@@ -45,7 +45,7 @@ class Presence:
         groups = np.unique(np.log(sizes) // np.log(_GROUP_RATIO), return_inverse=True)[1]
         self._weights = np.bincount(groups, counts).astype(np.float64)
         self._sizes = np.bincount(groups, counts * sizes) / self._weights
-        self._windows = max(self._sizes @ self._weights, 1)
+        self._windows = max(float(self._sizes @ self._weights), 1)
         self.records = self._weights.sum()
 
     def moments(self, separate: Moments) -> Moments:

@@ -59,7 +59,8 @@ class WordRequest(NamedTuple):
                 given[name] = check_integer(name, given[name])
         for name in ("circular", "codon", "per_record", "mask_lowercase"):
             given[name] = bool(given.get(name))
-        request = cls(**given | {"spacing": _spacings(given.get("spacing"))})
+        given["spacing"] = _spacings(given.get("spacing"))
+        request = cls(**given)
         request._check_combination()
         return request
 
@@ -87,11 +88,8 @@ class WordRequest(NamedTuple):
         check_choice("counting", self.counting, COUNTINGS)
         check_pseudocount(self.pseudocount)
         check_model_options(self.order, self.model, self.train is not None, self.pseudocount)
-        if self.period == 1:
-            return
-        if self.strands == "both" or self.circular:
-            raise UsageError("a codon model is of the forward strand of linear records")
-        if self.spacing is not None or (self.phase is not None and self.counting != "overlapping"):
+        is_separate_phase = self.phase is not None and self.counting != "overlapping"
+        if self.period > 1 and (self.spacing is not None or is_separate_phase):
             raise UsageError(
                 "under a codon model, a word table has no spaced pairs, and counts in one phase "
                 "are overlapping; use pattern_table, or the patterns command, for those"
@@ -118,11 +116,10 @@ class WordRequest(NamedTuple):
     def settings(self, null: Null, alphabet: Alphabet) -> dict[str, Any]:
         """What was really used, with the options that are not at their defaults."""
         settings: dict[str, Any] = {"length": self.length, "alphabet": str(alphabet)}
+        settings |= null.settings
         if self.per_record and self.fits_scored:
-            settings |= null.settings | {"order": "of each record"}
+            settings["order"] = "of each record"
             del settings["letters_per_parameter"]
-        else:
-            settings |= null.settings
         settings |= {"strands": self.strands, "counting": self.counting}
         for name in ("circular", "phase", "per_record", "min_count", "spacing", "mask_lowercase"):
             if getattr(self, name) is not self._field_defaults[name]:

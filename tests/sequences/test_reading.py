@@ -13,8 +13,9 @@ from hypothesis import strategies as st
 from support.pieces import fasta, past_the_head, piece_size
 
 import markovpat as mp
-from markovpat.sequences.collection import stream_records, stream_sequences
-from markovpat.sequences.sources import SequenceFiles, can_reread, start
+from markovpat.sequences.collection import stream_sequences
+from markovpat.sequences.records import whole_records
+from markovpat.sequences.sources import SequenceFiles, can_reread, start, stream_pieces
 
 PROTEIN = "MKVLAAGIVGLLLAQPSEWDFHKTRNYC"
 records = st.lists(st.text("ACGTN", max_size=30), min_size=1, max_size=5).filter(any)
@@ -233,8 +234,8 @@ def test_pieces_overlap_and_know_their_place(texts, size, overlap, is_loaded):
 @given(records, sizes)
 def test_batches_hold_whole_records(texts, size):
     with piece_size(size):
-        batches = list(stream_records(past_the_head(fasta(texts))))
-    assert [text for batch in batches for text in batch] == texts
+        batches = list(whole_records(stream_pieces(past_the_head(fasta(texts)))))
+    assert [text for batch in batches for text in mp.Sequences(batch)] == texts
 
 
 @settings(max_examples=300)
@@ -255,3 +256,9 @@ def test_a_record_of_bases_among_proteins_is_refused_unless_the_alphabet_is_name
         with pytest.raises(mp.DataError, match="gene looks like DNA"):
             mp.read_sequences(source)
     assert len(mp.read_sequences(records, alphabet="protein")) == 3
+
+
+@pytest.mark.parametrize("text", ["abbbab" * 50, "aaaab" * 50, "abcdb" * 50])
+def test_the_first_latin_letters_are_not_taken_for_dna_or_protein(text):
+    with pytest.raises(mp.DataError, match="name the alphabet"):
+        mp.Sequences([text])

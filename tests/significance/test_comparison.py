@@ -56,3 +56,12 @@ def test_refusals():
         mp.compare_words(FIRST, SECOND, 13)
     with pytest.raises(mp.MarkovpatError, match="'E'"):
         mp.compare_words(FIRST, ["MEEPQSDPSVEPPLSQETFSDLWKLL"], 3)
+
+
+def test_dna_is_not_read_as_protein_to_suit_the_other_set():
+    proteins, dna = ["MKVLEQWHFDSRIPY" * 9], ["GATTACA" * 20]
+    with pytest.raises(mp.DataError, match="the other looks like dna"):
+        mp.compare_words(proteins, dna, 2)
+    with pytest.raises(mp.DataError, match="the other looks like dna"):
+        mp.word_table(proteins, 2, train=dna)
+    assert len(mp.compare_words(proteins, dna, 2, alphabet="protein")) == 400
