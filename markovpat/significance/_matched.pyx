@@ -18,34 +18,32 @@ The base is then bent to the wanted variance, in one of two ways:
 Small counts are summed as a series, and the rest use a saddlepoint formula.
 """
 
-from libc.math cimport INFINITY, M_LN10, copysign, exp, fabs, isfinite, log, log1p, sqrt
+from libc.math cimport INFINITY, M_LN10, copysign, fabs, isfinite, log, log1p, sqrt
 
-from markovpat.significance._normal cimport NormalTail, saddlepoint_tail
+from markovpat.significance._normal cimport NormalTail, saddlepoint_scale, saddlepoint_tail
+from markovpat.significance._series cimport LONGEST_SERIES, Law, Tail, log_weight, log_zero, series
 
-cdef double SERIES_TOLERANCE = 1e-6
-cdef double LONGEST_SERIES = 4e6
+cdef enum:
+    BATCH = 64
+
 # With fewer clumps than this under the tilt, the law is too lumpy for a saddlepoint.
 cdef double FEW_CLUMPS = 3
 # A constraint that removes less than this share of the variance leaves the total mass at 1.
 cdef double WEAK_CONSTRAINT = 0.02
-cdef double RESCALE = 1e100
-
-
-cdef struct Law:
-    double mean, trace, determinant, skew
-    double overlap  # trace + skew: the further occurrences that overlap a given one
-    double variance  # of the base
-    double mixing, constraint
-
-
-cdef struct Tail:
-    double log_probability
-    double excess  # E[count | tail] - mean
-    double slope  # d log_probability / d log mean, for the base and with the overlaps held fixed
 
 
 cdef struct Point:
     double generator, mean, variance  # K at a tilt before mixing, and the tilted law's moments
+
+
+cdef struct Case:
+    Py_ssize_t row
+    Law law
+    double count, growth
+    double side  # 1 for the upper tail, -1 for the lower
+    Point point
+    double tilt, root, scale
+    Tail tail
 
 
 cdef inline void _set_mean(Law *law, double mean, double variance) noexcept nogil:
@@ -56,7 +54,7 @@ cdef inline void _set_mean(Law *law, double mean, double variance) noexcept nogi
         law.mixing = (variance - law.variance) / mean / mean
     elif variance < law.variance * (1 - 1e-9):
         # An integer cannot be pinned more tightly than this.
-        law.constraint = min((law.variance / variance - 1) / law.variance, 4.0)
+        law.constraint = min((law.variance - variance) / law.variance / variance, 4.0)
 
 
 cdef void _set_trained_mean(
@@ -131,101 +129,39 @@ cdef double _saddle(const Law *law, double target, Point *point) noexcept nogil:
     return x
 
 
-cdef Tail _saddlepoint(const Law *law, double count, bint upper) noexcept nogil:
-    cdef Point point
-    cdef double side = 1 if upper else -1
-    if (count - law.mean) ** 2 < 1e-6 * law.variance:  # r* is 0 / 0 at the mean itself.
-        count = law.mean + side * min(1e-3 * sqrt(law.variance), 0.5 * law.mean)
-    cdef double x = _saddle(law, count, &point), tilt = log(1 + x) if fabs(x) > 0.01 else log1p(x)
-    cdef double surplus = point.mean - law.mean, generator = point.generator
-    if law.mixing > 0:
-        generator = -log1p(-law.mixing * generator) / law.mixing
-    cdef double root = sqrt(2 * (tilt * point.mean - generator) + law.constraint * surplus**2)
-    root = copysign(root, side * surplus)
-    cdef NormalTail normal = saddlepoint_tail(
-        root,
-        side * (tilt + law.constraint * surplus),
-        point.variance / (1 + law.constraint * point.variance),
-    )
-    root = normal.hazard / root
-    return Tail(normal.log_probability, surplus * root, point.generator * root)
-
-
-cdef inline double _log_zero(const Law *law) noexcept nogil:
-    """log P(0), before the constraint."""
-    cdef double clumps = law.mean * (1 - law.skew) / (1 + law.trace + law.determinant)
-    return -log1p(law.mixing * clumps) / law.mixing if law.mixing > 0 else -clumps
-
-
-cdef inline double _centre(const Law *law) noexcept nogil:
-    """Where the constraint's Gaussian must sit for the skewed base to keep its mean."""
-    return law.mean + 0.5 + law.overlap * (2 + 3 * law.overlap) / (1 + 2 * law.overlap)
-
-
-cdef inline double _log_weight(const Law *law, double count) noexcept nogil:
-    """The constraint's factor on P(count), scaled to average 1 when it is weak."""
-    cdef double centre = _centre(law)
-    return 0.5 * law.constraint * (
-        law.variance + (law.mean - centre) ** 2 - (count - centre) ** 2
-    )
-
-
-cdef Tail _series(const Law *law, double first, double last) noexcept nogil:
-    """Sum P(count) from first to last, or until the terms no longer matter.
-
-    With K = top / bottom, the generating function G satisfies left G' = right G for polynomials
-    in t of degrees 4 and 2, so each probability follows from the four before it.
-    """
-    cdef double unit = 1 / (1 + law.trace + law.determinant), scaled = law.mean * unit
-    cdef double top0 = scaled * (law.skew - 1), top1 = scaled * (1 - 2 * law.skew)
-    cdef double top2 = scaled * law.skew
-    cdef double bottom1 = -(law.trace + 2 * law.determinant) * unit
-    cdef double bottom2 = law.determinant * unit
-    unit = 1 / (1 - law.mixing * top0)
-    cdef double mixed1 = (bottom1 - law.mixing * top1) * unit
-    cdef double mixed2 = (bottom2 - law.mixing * top2) * unit
-    cdef double left1 = bottom1 + mixed1, left2 = bottom2 + bottom1 * mixed1 + mixed2
-    cdef double left3 = bottom1 * mixed2 + bottom2 * mixed1, left4 = bottom2 * mixed2
-    cdef double right0 = (top1 - top0 * bottom1) * unit, right1 = 2 * (top2 - top0 * bottom2) * unit
-    cdef double right2 = (top2 * bottom1 - top1 * bottom2) * unit
-
-    cdef double term = 1, back1 = 0, back2 = 0, back3 = 0  # P(count) and its predecessors
-    cdef double rise = 0, rise1 = 0  # their derivatives by log mean: the coefficients of K G
-    cdef double count = 0, total = 0, moment = 0, slope = 0, weight = 1, ratio = 1, decay = 1
-    cdef double offset = _log_zero(law) + _log_weight(law, first), inverse
-    cdef double tolerance = SERIES_TOLERANCE / (1 + law.overlap + law.mixing * law.mean)
-    if law.constraint > 0:
-        ratio = exp(-law.constraint * (first + 0.5 - _centre(law)))
-        decay = exp(-law.constraint)
-    while count < LONGEST_SERIES:
-        rise, rise1 = (
-            top0 * term + top1 * back1 + top2 * back2 - bottom1 * rise - bottom2 * rise1, rise
+cdef void _saddlepoints(Case *cases, int waiting) noexcept nogil:
+    """Each step waits on the one before, so it is quicker to take many cases a step at a time."""
+    cdef Case *case
+    cdef double target, surplus, generator
+    cdef NormalTail normal
+    for case in cases[:waiting]:
+        target = case.count
+        if (target - case.law.mean) ** 2 < 1e-6 * case.law.variance:  # At the mean it is 0 / 0.
+            target = case.law.mean + case.side * min(
+                1e-3 * sqrt(case.law.variance), 0.5 * case.law.mean
+            )
+        case.tilt = _saddle(&case.law, target, &case.point)
+    for case in cases[:waiting]:
+        case.tilt = log(1 + case.tilt) if fabs(case.tilt) > 0.01 else log1p(case.tilt)
+    for case in cases[:waiting]:
+        surplus, generator = case.point.mean - case.law.mean, case.point.generator
+        if case.law.mixing > 0:
+            generator = -log1p(-case.law.mixing * generator) / case.law.mixing
+        case.root = copysign(
+            sqrt(2 * (case.tilt * case.point.mean - generator) + case.law.constraint * surplus**2),
+            case.side * surplus,
         )
-        if count >= first:
-            total += weight * term
-            moment += weight * term * count
-            slope += weight * rise
-            if count >= last or (count > law.mean and weight * (term + back1) < tolerance * total):
-                break
-            weight *= ratio
-            ratio *= decay
-        elif term + back1 < 1 / RESCALE:
-            term, back1, back2 = term * RESCALE, back1 * RESCALE, back2 * RESCALE
-            back3, rise, rise1 = back3 * RESCALE, rise * RESCALE, rise1 * RESCALE
-            offset -= log(RESCALE)
-        inverse = 1 / (count + 1)
-        term, back1, back2, back3 = (
-            (right0 - left1 * count) * inverse * term + inverse * (
-                (right1 - left2 * (count - 1)) * back1
-                + (right2 - left3 * (count - 2)) * back2
-                - left4 * (count - 3) * back3
-            ),
-            term, back1, back2,
+        case.scale = saddlepoint_scale(
+            case.side * (case.tilt + case.law.constraint * surplus),
+            case.point.variance / (1 + case.law.constraint * case.point.variance),
         )
-        count += 1
-    if count >= LONGEST_SERIES:
-        total = 0
-    return Tail(offset + log(total), moment / total - law.mean, slope / total)
+    for case in cases[:waiting]:
+        normal = saddlepoint_tail(case.root, case.scale)
+        case.tail = Tail(
+            normal.log_probability,
+            (case.point.mean - case.law.mean) * (normal.hazard / case.root),
+            case.point.generator * (normal.hazard / case.root),
+        )
 
 
 cdef inline bint _has_few_clumps(const Law *law, double count) noexcept nogil:
@@ -236,24 +172,36 @@ cdef inline bint _has_few_clumps(const Law *law, double count) noexcept nogil:
     )
 
 
-cdef Tail _tail(const Law *law, double count, bint upper, double limit) noexcept nogil:
-    cdef Tail tail
-    cdef double strength = law.constraint * law.variance
+cdef inline bint _sum_directly(Case *case, double limit) noexcept nogil:
+    """Find the tail of a small count, or of a few clumps. False if it needs a saddlepoint."""
+    cdef const Law *law = &case.law
+    cdef double count = case.count, strength = law.constraint * law.variance
     cdef bint weak = strength < WEAK_CONSTRAINT
     cdef bint is_short = (count if weak else max(count, law.mean)) <= limit * (1 + law.overlap)
     if not (weak and count == 0) and (is_short or _has_few_clumps(law, count)):
-        tail = _series(law, count, INFINITY) if upper else _series(law, 0, count)
+        case.tail = series(law, count, INFINITY) if case.side > 0 else series(law, 0, count)
         if not weak:
-            tail.log_probability -= _series(law, 0, INFINITY).log_probability
-        if isfinite(tail.log_probability):
-            return tail
+            case.tail.log_probability -= series(law, 0, INFINITY).log_probability
+        if isfinite(case.tail.log_probability):
+            return True
     if count > 0:
-        return _saddlepoint(law, count, upper)
-    tail.slope, tail.excess = _log_zero(law), -law.mean
-    tail.log_probability = tail.slope + _log_weight(law, 0)
+        return False
+    case.tail.slope, case.tail.excess = log_zero(law), -law.mean
+    case.tail.log_probability = case.tail.slope + log_weight(law, 0)
     if not weak:  # The total mass, by Laplace's method.
-        tail.log_probability -= 0.5 * (strength - log1p(strength))
-    return tail
+        case.tail.log_probability -= 0.5 * (strength - log1p(strength))
+    return True
+
+
+cdef inline void _record(const Case *case, double *score, double *slope) noexcept nogil:
+    cdef double overlap = case.law.overlap, extension
+    score[case.row] = min(case.tail.log_probability, 0.0) * case.side * (-1 / M_LN10)
+    if slope != NULL:
+        # The overlaps are made of the word's own transitions, so they move with its mean.
+        extension = (case.tail.excess - case.tail.slope * (1 + 2 * overlap)) / (1 + overlap)
+        slope[case.row] = fabs(case.tail.slope + case.growth * extension) * (
+            1 + case.law.constraint * case.law.variance
+        ) * (1 / M_LN10)
 
 
 def fill_scores(
@@ -267,30 +215,35 @@ def fill_scores(
     const double[::1] error=None,
 ):
     """``tails.matched_scores`` explains the arguments. Without ``slope`` it is quicker."""
-    cdef Py_ssize_t row
-    cdef Law law
-    cdef Tail tail
-    cdef double extension
-    cdef bint upper, slopes = slope is not None
+    cdef Py_ssize_t row, rows = observed.shape[0]
+    cdef Case[BATCH] cases
+    cdef Case *case
+    cdef int waiting = 0
+    cdef double *slopes = &slope[0] if slope is not None else NULL
     with nogil:
-        for row in range(observed.shape[0]):
+        for row in range(rows):
+            case = &cases[waiting]
+            case.row, case.count, case.growth = row, observed[row], clumps[3, row]
+            case.side = copysign(1, observed[row] - expected[row])
+            case.law.trace, case.law.determinant = clumps[0, row], clumps[1, row]
+            case.law.skew, case.law.overlap = clumps[2, row], clumps[0, row] + clumps[2, row]
             if expected[row] <= 0:
                 score[row] = INFINITY if observed[row] > 0 else 0
-                if slopes:
-                    slope[row] = 0
-                continue
-            law.trace, law.determinant, law.skew = clumps[0, row], clumps[1, row], clumps[2, row]
-            law.overlap = law.trace + law.skew
-            upper = observed[row] >= expected[row]
-            if error is not None and error[row] > 0:
-                _set_trained_mean(&law, expected[row], variance[row], error[row], observed[row])
+                if slopes != NULL:
+                    slopes[row] = 0
             else:
-                _set_mean(&law, expected[row], variance[row])
-            tail = _tail(&law, observed[row], upper, series_limit)
-            score[row] = min(tail.log_probability, 0.0) * (-1 / M_LN10 if upper else 1 / M_LN10)
-            if slopes:
-                # The overlaps are made of the word's own transitions, so they move with its mean.
-                extension = (tail.excess - tail.slope * (1 + 2 * law.overlap)) / (1 + law.overlap)
-                slope[row] = fabs(tail.slope + clumps[3, row] * extension) * (
-                    1 + law.constraint * law.variance
-                ) / M_LN10
+                if error is not None and error[row] > 0:
+                    _set_trained_mean(
+                        &case.law, expected[row], variance[row], error[row], case.count
+                    )
+                else:
+                    _set_mean(&case.law, expected[row], variance[row])
+                if _sum_directly(case, series_limit):
+                    _record(case, &score[0], slopes)
+                else:
+                    waiting += 1
+            if waiting == BATCH or row == rows - 1:
+                _saddlepoints(cases, waiting)
+                for case in cases[:waiting]:
+                    _record(case, &score[0], slopes)
+                waiting = 0

@@ -1,6 +1,6 @@
 """The upper tail of the normal law in logarithms, and the saddlepoint formula built on it."""
 
-from libc.math cimport M_PI, M_SQRT1_2, erfc, exp, expm1, log, sqrt
+from libc.math cimport M_PI, M_SQRT1_2, erfc, exp, log
 
 cdef enum:
     STEPS = 64  # table entries for each unit of z
@@ -38,14 +38,12 @@ cdef NormalTail normal_tail(double z) noexcept nogil:
     return NormalTail(log(ratio) - 0.5 * max(z, -30.0) ** 2 - LOG_ROOT_TWO_PI, 1 / ratio)
 
 
-cdef NormalTail saddlepoint_tail(double root, double tilt, double variance) noexcept nogil:
+cdef NormalTail saddlepoint_tail(double root, double scale) noexcept nogil:
     """The tail of an integer count, from the count outwards (Lugannani and Rice, 1980).
 
-    ``root`` is √(2 rate) at the count, and ``variance`` the tilted one. The root and the tilt are
-    positive for a count beyond the mean.
+    ``root`` is √(2 rate) at the count. It is positive for a count beyond the mean, as ``scale`` is.
     """
-    cdef double lost = 1 - exp(-tilt) if tilt > 0.01 else -expm1(-tilt)
-    cdef double scale = lost * sqrt(variance), mills = _mills(max(root, 0.0))
+    cdef double mills = _mills(max(root, 0.0))
     cdef double ratio = mills + (root - scale) / (root * scale)
     if root > 0 and ratio > 0.7 * mills and (root > 1 or ratio < 1.5 * mills):
         return NormalTail(log(ratio) - 0.5 * root * root - LOG_ROOT_TWO_PI, root / (ratio * scale))

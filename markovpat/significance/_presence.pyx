@@ -6,7 +6,7 @@ and ``weights`` its number of records. The tail is a saddlepoint formula.
 
 from libc.math cimport INFINITY, M_LN10, exp, expm1, fabs, log, log1p, sqrt
 
-from markovpat.significance._normal cimport NormalTail, saddlepoint_tail
+from markovpat.significance._normal cimport NormalTail, saddlepoint_scale, saddlepoint_tail
 
 
 cdef struct Tilted:
@@ -106,6 +106,7 @@ def fill_scores(
             tail.log_probability = generator  # That is the tail, for none or all of the records.
             if 0 < count < records:
                 root = sqrt(max(2 * (tilt * law.mean - generator), 1e-12))
-                tail = saddlepoint_tail(root, max(side * tilt, root / sqrt(records)), law.variance)
+                tilt = max(side * tilt, root / sqrt(records))
+                tail = saddlepoint_tail(root, saddlepoint_scale(tilt, law.variance))
                 rise *= tail.hazard / root
             score[row], slope[row] = -side * tail.log_probability / M_LN10, fabs(rise) / M_LN10

@@ -14,13 +14,11 @@ which are found here; the caller gives the rest, Z's distant part, for the colum
 cimport cython
 from libc.stdint cimport int32_t, uint64_t
 
-from markovpat.markov._indices cimport reverse_complement
-from markovpat.significance._word_paths cimport (
-    Path, Words, overlap_chance, overlap_lengths, pack, walk,
+from markovpat.significance._word_members cimport (
+    MOST_MEMBERS, Pair, Row, Tables, has_revisits, list_members, relate, weight_of,
 )
+from markovpat.significance._word_paths cimport Path, Words, overlap_chance
 
-cdef enum:
-    MOST_MEMBERS = 6
 
 cpdef enum Overlaps:
     NET  # all that makes occurrences cluster, less their exclusion of each other
@@ -28,103 +26,10 @@ cpdef enum Overlaps:
     CHAINED  # the rest of a clump, however long
 
 
-cdef struct Tables:
-    Words words
-    const double *windows  # by phase
-    const double *rarity  # 1 / μπ - 1 / μ
-    const double *state_rarity  # 1 / μ
-    const int32_t *column_of
-    const double *distant
-    const double *pairs  # by shift
-    double all_pairs, freedom
-    int first_phase, phases
-    bint counts_reverse, pools_reverse
-
-
-cdef struct Pair:
-    uint64_t lengths  # of the overlaps
-    double overlaps, reach  # their expected number, and that of their shifts
-    double fundamental  # Z[s, u] / μ(u)
-    double net
-
-
-cdef struct Row:
-    int members, counted  # The first members are counted; all inform the estimate.
-    Path[MOST_MEMBERS] paths
-    Pair[MOST_MEMBERS][MOST_MEMBERS] pairs
-
-
 cdef struct Scratch:
     double *moves
     double *states
     double *visits
-
-
-cdef inline double _list_members(const Tables *tables, uint64_t index, Row *row) noexcept nogil:
-    """Walk a row's members, and return its expected count."""
-    cdef uint64_t letters = pack(&tables.words, index), mirror = letters
-    cdef int one, phase
-    cdef double expected = 0
-    if tables.pools_reverse:
-        mirror = reverse_complement(letters, tables.words.length)
-    row.members = tables.phases if mirror == letters else 2 * tables.phases
-    row.counted = row.members if tables.counts_reverse else tables.phases
-    for one in range(row.members):
-        phase = tables.first_phase + (one if one < tables.phases else one - tables.phases)
-        walk(&tables.words, letters if one < tables.phases else mirror, phase, &row.paths[one])
-        if one < row.counted:
-            expected += row.paths[one].probability * tables.windows[phase]
-    return expected * tables.words.period
-
-
-cdef inline double _weight(const Row *row, int one, int members) noexcept nogil:
-    cdef double probability = 0
-    cdef int other
-    if members == 1:
-        return 1
-    for other in range(members):
-        probability += row.paths[other].probability
-    return row.paths[one].probability / probability
-
-
-cdef inline bint _revisits(
-    const Row *row, int members, int steps, double *visits, double stamp
-) noexcept nogil:
-    """Whether any state comes twice in the paths. In most words none does, which spares much."""
-    cdef int one, step, again = steps == 0
-    for one in range(members):
-        for step in range(steps):
-            again |= visits[row.paths[one].states[step]] >= stamp
-            visits[row.paths[one].states[step]] = stamp
-    for one in range(members):
-        again |= visits[row.paths[one].last] >= stamp
-    return again
-
-
-cdef inline void _relate(
-    const Tables *tables, const Path *earlier, const Path *later, bint revisits, Pair *pair
-) noexcept nogil:
-    cdef const Words *words = &tables.words
-    cdef int shared = 1, column = tables.column_of[later.first]
-    cdef double chance, distant = 0, overlaps = 0, reach = 0
-    cdef double bridge = words.length == words.order and earlier.last == later.first
-    cdef uint64_t lengths = overlap_lengths(
-        words, earlier, later, (words.length if revisits else words.order) - 1
-    )
-    while lengths >> shared:
-        if lengths >> shared & 1:
-            chance = overlap_chance(words, earlier, later, shared, &bridge)
-            chance *= tables.pairs[words.length - shared]
-            overlaps += chance
-            reach += chance * (words.length - shared)
-        shared += 1
-    if column >= 0:
-        distant = tables.distant[column * words.period * words.contexts + earlier.last]
-    pair.lengths, pair.overlaps, pair.reach = lengths, overlaps, reach
-    pair.fundamental = bridge * tables.state_rarity[later.first] - words.order + distant
-    pair.net = overlaps + later.probability * (
-        distant * tables.pairs[words.length] - tables.all_pairs - 0.5
-    )
 
 
 cdef double _shared_uses(
@@ -134,7 +39,7 @@ cdef double _shared_uses(
     cdef int one, other, step, move, state, steps = tables.words.length - tables.words.order
     cdef double weight, gain, result = 0
     for one in range(row.members):
-        weight, gain = _weight(row, one, row.members), 0
+        weight, gain = weight_of(row, one, row.members), 0
         for step in range(steps):
             move, state = row.paths[one].moves[step], row.paths[one].states[step]
             gain += scratch.moves[move] * tables.rarity[move] + tables.state_rarity[state] * (
@@ -144,11 +49,11 @@ cdef double _shared_uses(
             scratch.states[state] += weight
         result += 2 * weight * gain
     for one in range(row.members):
-        weight, state = _weight(row, one, row.members), row.paths[one].first
+        weight, state = weight_of(row, one, row.members), row.paths[one].first
         gain = 2 * scratch.states[state] - weight
         for other in range(row.members):
             if row.paths[other].first == state:
-                gain -= _weight(row, other, row.members)
+                gain -= weight_of(row, other, row.members)
         result += weight * gain * tables.state_rarity[state]
     for one in range(row.members):
         for step in range(steps):
@@ -162,12 +67,12 @@ cdef inline double _estimation(const Tables *tables, const Row *row, int members
     cdef int one, other, step, steps = tables.words.length - tables.words.order
     cdef double weight, own, result = 1 - 2 * steps
     for one in range(members):
-        weight, own = _weight(row, one, members), tables.state_rarity[row.paths[one].first]
+        weight, own = weight_of(row, one, members), tables.state_rarity[row.paths[one].first]
         for step in range(steps):
             own += tables.rarity[row.paths[one].moves[step]]
         own *= weight
         for other in range(members):
-            own += 2 * _weight(row, other, members) * row.pairs[other][one].fundamental
+            own += 2 * weight_of(row, other, members) * row.pairs[other][one].fundamental
         result += weight * own
     return result
 
@@ -189,6 +94,11 @@ cdef double _next_in_clump(const Words *words, const Row *row, int one, int othe
     return min(chance, 1 - 1e-9)
 
 
+cdef inline double _growth(const Tables *tables, double overlaps, double reach) noexcept nogil:
+    """d log overlaps / d log p: an overlap takes as many of the word's transitions as its shift."""
+    return min(reach / (overlaps * tables.freedom), 1.0) if overlaps > 0 else 0
+
+
 cdef inline double _clumps(
     const Tables *tables, const Row *row, int counted, Overlaps kind, double *clumps,
     Py_ssize_t stride,
@@ -199,7 +109,7 @@ cdef inline double _clumps(
     cdef int one, other
     cdef const Pair *pair
     for one in range(counted):
-        weight = _weight(row, one, counted)
+        weight = weight_of(row, one, counted)
         for other in range(counted):
             pair = &row.pairs[one][other]
             net += weight * pair.net
@@ -213,9 +123,9 @@ cdef inline double _clumps(
             mean += weight * entry
     clumps[0] = mean / (1 - min(mean, 1 - 1e-9)) if kind == CHAINED else mean
     clumps[stride] = clumps[2 * stride] = 0
-    clumps[3 * stride] = min(reach / (overlaps * tables.freedom + 1e-300), 1.0)
+    clumps[3 * stride] = _growth(tables, overlaps, reach)
     if counted == 2:
-        _describe_pair(matrix, _weight(row, 0, 2), kind, clumps, stride)
+        _describe_pair(matrix, weight_of(row, 0, 2), kind, clumps, stride)
     return 1 + 2 * net
 
 
@@ -241,15 +151,52 @@ cdef inline void _fill_row(
     const Scratch *scratch, double stamp, double *moments, Py_ssize_t stride,
 ) noexcept nogil:
     cdef int one, other, steps = tables.words.length - tables.words.order
-    cdef bint revisits = _revisits(row, members, steps, scratch.visits, stamp)
+    cdef bint revisits = has_revisits(row, members, steps, scratch.visits, stamp)
     for one in range(members):
         for other in range(members):
-            _relate(tables, &row.paths[one], &row.paths[other], revisits, &row.pairs[one][other])
+            relate(tables, &row.paths[one], &row.paths[other], revisits, &row.pairs[one][other])
     cdef double estimation = _estimation(tables, row, members)
     if revisits:
         estimation += _shared_uses(tables, row, scratch)
     moments[stride] = moments[0] * _clumps(tables, row, counted, kind, moments + 3 * stride, stride)
     moments[2 * stride] = max(estimation, 0.0)
+
+
+cdef inline bint _fill_plain_row(
+    const Tables *tables, uint64_t word, double *visits, double stamp, double *moments,
+    Py_ssize_t stride,
+) noexcept nogil:
+    """`_fill_row` in one loop, for the usual case: one word of bases, with no state twice in it.
+
+    It fills nothing and returns false if a state does come twice.
+    """
+    cdef int steps = tables.words.length - tables.words.order, mask = 4 * tables.words.contexts - 1
+    cdef int move
+    cdef uint64_t rest = word
+    cdef double chance = 1, rarity = 0, latest = 0
+    cdef Path path
+    cdef Pair pair
+    path.letters, path.last = word, word & mask >> 2
+    visits[path.last] = stamp
+    for _ in range(steps):
+        move, rest = rest & mask, rest >> 2
+        chance *= tables.words.transitions[move]
+        rarity += tables.rarity[move]
+        latest = max(latest, visits[move >> 2])
+        visits[move >> 2] = stamp
+    path.first, path.chance = rest, chance
+    path.probability = tables.words.stationary[rest] * chance
+    if latest == stamp or path.probability <= 0:
+        return False
+    relate(tables, &path, &path, False, &pair)
+    moments[0] = path.probability * tables.windows[0]
+    moments[stride] = moments[0] * (1 + 2 * pair.net)
+    moments[2 * stride] = max(
+        1 - 2 * steps + (tables.state_rarity[rest] + rarity + 2 * pair.fundamental), 0.0
+    )
+    moments[3 * stride], moments[4 * stride], moments[5 * stride] = max(pair.net, 0.0), 0, 0
+    moments[6 * stride] = _growth(tables, pair.overlaps, pair.reach)
+    return True
 
 
 @cython.final
@@ -301,7 +248,7 @@ cdef class WordKernel:
         cdef Py_ssize_t at
         with nogil:
             for at in range(words.shape[0]):
-                expected[at] = _list_members(&self.tables, words[at], &row)
+                expected[at] = list_members(&self.tables, words[at], &row)
 
     def fill_moments(
         self, const uint64_t[::1] words, Overlaps kind, double[::1] zeros, double[:, ::1] moments
@@ -316,10 +263,18 @@ cdef class WordKernel:
         cdef Py_ssize_t states = tables.words.period * tables.words.contexts
         cdef Scratch scratch = Scratch(&zeros[2 * states], &zeros[states], &zeros[0])
         cdef double *column
+        cdef bint is_plain = (
+            tables.words.size == 4 and tables.words.period == 1 and not tables.pools_reverse
+            and 2 < tables.words.order < tables.words.length and kind == NET
+        )
         with nogil:
             for at in range(rows):
                 column = &moments[0, at]
-                column[0] = _list_members(&tables, words[at], &row)
+                if is_plain and _fill_plain_row(
+                    &tables, words[at], scratch.visits, at + 0.5, column, rows
+                ):
+                    continue
+                column[0] = list_members(&tables, words[at], &row)
                 if column[0] <= 0:
                     for line in range(7):
                         moments[line, at] = 0

@@ -86,7 +86,7 @@ class WordMoments:
         return Moments(moments[0], moments[1], moments[2], moments[3:])
 
     def _checked(self, words: Integers) -> Integers:
-        words = np.ascontiguousarray(words, dtype=np.uint64)
+        words = np.ascontiguousarray(words, dtype=np.int64).view(np.uint64)
         if len(words) and int(words.max()) >= self._chain.size**self._length:
             raise ValueError(f"{words.max()} is not the index of a word of {self._length} letters")
         return words
