@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from markovpat.arrays import Floats, quotient
 from markovpat.errors import LimitError, UsageError, check_integer
 from markovpat.markov.fitting import add_reverse_strand
 from markovpat.markov.model import MarkovModel
 
 if TYPE_CHECKING:
-    from markovpat.arrays import Floats
     from markovpat.files import PathLike
     from markovpat.markov.word_counts import WordCounts
     from markovpat.sequences.alphabet import Alphabet
@@ -52,8 +52,7 @@ def symmetrised(background: MarkovModel) -> MarkovModel:
         training = replace(background.training, strands="both")
         return type(background).from_counts(training, background.pseudocount)
     weights = add_reverse_strand(background.chain.frequencies, background.order)
-    totals = weights.sum(axis=1, keepdims=True)
-    transitions = np.divide(weights, totals, out=np.full_like(weights, 0.25), where=totals > 0)
+    transitions = quotient(weights, weights.sum(axis=1, keepdims=True), undefined=0.25)
     return MarkovModel(transitions, background.alphabet)
 
 

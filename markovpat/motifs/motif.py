@@ -187,7 +187,7 @@ MotifSource: TypeAlias = Motif | PathLike | Iterable[Motif | PathLike]
 
 def as_motifs(source: MotifSource) -> list[Motif]:
     """A list of motifs from one or several items: each ours, Biopython's, or a motif file."""
-    single = isinstance(source, str | os.PathLike) or hasattr(source, "counts")
+    single = isinstance(source, str | os.PathLike | dict) or hasattr(source, "counts")
     items: Any = source if isinstance(source, Iterable) and not single else [source]
     return [motif for item in items for motif in _motifs_of(item)]
 

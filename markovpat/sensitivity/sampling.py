@@ -15,7 +15,7 @@ from markovpat.markov.graph import row_sums
 from markovpat.markov.model import MarkovModel
 from markovpat.markov.simulation import Walker
 from markovpat.markov.word_counts import WordCounts
-from markovpat.parallel import Progress, map_in_order, with_progress
+from markovpat.parallel import Progress, blocks_of, map_in_order, with_progress
 from markovpat.seeds import seed_sequence
 from markovpat.sequences.stretches import Stretches
 
@@ -132,7 +132,7 @@ class Refitter:
         """
         walk = self._windows if self._walker else 0
         size = max(_BATCH_COST // (cost + walk + 20 * self._model.chain.transitions.size), 1)
-        batches = [range(replicates)[first : first + size] for first in range(0, replicates, size)]
+        batches = [range(replicates)[block] for block in blocks_of(replicates, size)]
         if walk > _UNINTERRUPTED_LETTERS:
             threads = 1
         task = partial(self._run_batch, study)

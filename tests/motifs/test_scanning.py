@@ -223,6 +223,7 @@ def test_an_executor_gives_the_same_table(ecoli):
         ({"sequences": ["MKWVLDTDYKNYEEFFLL"]}, "sequences are protein"),
         ({"motifs": []}, "no motifs"),
         ({"motifs": ["GATC"]}, "expected a Motif"),
+        ({"motifs": {"chi": CHI}}, "got dict"),
         ({"motifs": [CHI, mp.Motif(np.eye(20), "protein")]}, "dna and protein"),
     ],
 )
