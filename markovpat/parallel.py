@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 import os
+import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import cache
 from itertools import chain, islice
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from markovpat.errors import check_integer
 
@@ -56,6 +57,28 @@ def blocks_of(rows: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, rows)) for start in range(0, max(rows, 1), size)]
 
 
+class _Parcel:
+    """Carries a value between processes as one pickle.
+
+    Dask would otherwise rebuild arrays inside its network buffer, at any address, and the kernels
+    need them aligned.
+    """
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def __getstate__(self) -> bytes:
+        return pickle.dumps(self.value, pickle.HIGHEST_PROTOCOL)
+
+    def __setstate__(self, state: bytes) -> None:
+        self.value = pickle.loads(state)
+
+
+def _run_task(parcel: _Parcel) -> _Parcel:
+    function, task = parcel.value
+    return _Parcel(function(task))
+
+
 def map_in_order(
     function: Callable[[Task], Result],
     tasks: Iterable[Task],
@@ -83,14 +106,14 @@ def map_in_order(
             from concurrent.futures import ThreadPoolExecutor
 
             executor, ahead = stack.enter_context(ThreadPoolExecutor(threads)), 2 * threads
-        pending: deque[Future[Result]] = deque()
+        pending: deque[Future[_Parcel]] = deque()
         stack.callback(lambda: [future.cancel() for future in pending])
         for task in tasks:
-            pending.append(executor.submit(function, task))
+            pending.append(executor.submit(_run_task, _Parcel((function, task))))
             if len(pending) > ahead:
-                yield pending.popleft().result()
+                yield pending.popleft().result().value
         while pending:
-            yield pending.popleft().result()
+            yield pending.popleft().result().value
 
 
 def with_progress(

@@ -82,9 +82,11 @@ def test_a_failure_reaches_the_caller_and_cancels_the_waiting_tasks():
     futures = [Future() for _ in range(3)]
     futures[0].set_exception(UsageError("from a worker"))
 
+    unused = iter(futures)
+
     class Stalled:
         def submit(self, function, task):
-            return futures[task]
+            return next(unused)
 
     with pytest.raises(UsageError, match="from a worker"):
         list(map_in_order(abs, range(3), executor=Stalled()))

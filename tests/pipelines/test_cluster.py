@@ -1,9 +1,13 @@
 """Work sent to a real Dask cluster, on the loopback interface, equals a local run."""
 
+from operator import attrgetter
+
+import numpy as np
 import pytest
 from support.calls import SCORED, SPLIT_CALLS, contents, model, motif, sequences
 
 import markovpat as mp
+from markovpat.parallel import map_in_order
 
 distributed = pytest.importorskip("distributed")
 
@@ -44,6 +48,12 @@ def tasks_for_an_equal_result(call, client):
 def test_every_call_that_takes_an_executor_gives_the_local_result(name, client):
     call = SPLIT_CALLS[name]
     assert contents(call(executor=client.get_executor())) == contents(call(threads=1))
+
+
+def test_arrays_arrive_aligned_in_both_directions(client):
+    arrays, executor = [np.arange(size) for size in range(1, 300, 7)], client.get_executor()
+    assert all(map_in_order(attrgetter("flags.aligned"), arrays, executor=executor))
+    assert all(array.flags.aligned for array in map_in_order(np.cumsum, arrays, executor=executor))
 
 
 def test_many_files_are_counted_apart(client, tmp_path):
