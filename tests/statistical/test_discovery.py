@@ -45,3 +45,12 @@ def test_at_most_7_percent_of_runs_without_a_motif_report_one(ecoli, source, rec
         for seed in range(runs)
     ]
     assert np.mean(np.array(evalues) < 0.05) <= 0.07
+
+
+def test_a_control_from_the_same_genome_removes_the_genomes_own_motifs(ecoli):
+    pieces = ecoli.codes[: len(ecoli.codes) // 200 * 200].reshape(-1, 200)
+    for seed in range(6):
+        rows = np.random.default_rng(seed).choice(pieces, 3000, replace=False)
+        records = list(map(ecoli.alphabet.decode, rows))
+        assert mp.find_motifs(records[:1500], count=1)[0].evalue < 0.05
+        assert mp.find_motifs(records[:1500], count=1, control=records[1500:])[0].evalue > 0.05

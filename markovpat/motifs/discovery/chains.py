@@ -132,8 +132,8 @@ class Climber:
                 fitter.load(reframed[0], start.tied, fitter.expected_sites)
             elif settled and flanks == reframes:
                 break
-        traced = tuple(bounds) if self.settings.algorithm == "em" else ()
-        return best._replace(trace=start.trace + traced)
+        sampled = self.settings.algorithm == "gibbs" and start.trace
+        return best._replace(trace=start.trace if sampled else (*start.trace, *bounds))
 
     def iterate(self, start: Candidate, steps: int) -> Candidate:
         """Make so many EM steps, whatever they do to the evidence."""

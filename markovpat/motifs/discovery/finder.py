@@ -135,7 +135,8 @@ def find_motifs(
         )
         contrast = prepare(controls, settings, text.background).searched
     search = Search(settings, contrast, threads, executor)
-    findings = find_in_rounds(text, search, count, progress)
+    if not (findings := find_in_rounds(text, search, count, progress)):
+        raise DataError("the sequences have too little room for a motif; give more, or longer ones")
     model = symmetrised(text.background) if settings.strands == "both" else text.background
     return [
         _finished(finding, f"motif-{rank}", sequences, model, settings)

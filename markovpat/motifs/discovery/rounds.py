@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 SPARE_ROUNDS = 4  # For rounds that find a copy of an earlier motif, or one that the control shares.
 MASKED_CHANCE = 0.25  # Doubtful sites are masked too, or they would come back as a weaker copy.
+# Real sequences hold many true motifs that a control shares, and the search picks the most uneven.
+LETTERS_PER_SHARED_MOTIF = 200
 SIGNIFICANCE = 0.05
 
 
@@ -56,7 +58,8 @@ def find_in_rounds(
             log_evalue = alone = -candidate.evidence
             if search.control is not None:
                 contrast = log_contrast_pvalue(candidate, space, search.control, settings)
-                log_evalue = max(alone, contrast + math.log(rounds * FINALISTS))
+                tests = max(rounds * FINALISTS, space.size / LETTERS_PER_SHARED_MOTIF)
+                log_evalue = max(alone, contrast + math.log(tests))
             findings.append(Finding(candidate, log_evalue, sites))
             settled += not alone < math.log(SIGNIFICANCE) <= log_evalue
         if settled == count:
