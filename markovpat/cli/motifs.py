@@ -16,12 +16,18 @@ from markovpat.cli.reporting import add_report_argument, emit_report
 from markovpat.files import open_output
 from markovpat.markov.windows import STRANDS
 from markovpat.motifs.discovery import find_motifs
+from markovpat.motifs.discovery.loading import load_limited
 from markovpat.motifs.discovery.rounds import SIGNIFICANCE
-from markovpat.motifs.discovery.settings import ALGORITHMS, DEFAULT_WIDTHS, SITES, default_strands
+from markovpat.motifs.discovery.settings import (
+    ALGORITHMS,
+    DEFAULT_RESTARTS,
+    DEFAULT_WIDTHS,
+    SITES,
+    default_strands,
+)
 from markovpat.motifs.formats import read_motifs, write_motifs
 from markovpat.motifs.motif import Motif
 from markovpat.motifs.summary import is_significant, summary_table
-from markovpat.sequences.collection import as_sequences
 from markovpat.table import Table
 from markovpat.table.display import as_text
 
@@ -74,7 +80,13 @@ def _add_model_arguments(parser: ArgumentParser) -> None:
 def _add_search_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--algorithm", choices=ALGORITHMS, default="gibbs", help="default: gibbs")
-    add("--restarts", type=int, metavar="N", help="random starts per motif (default: by the data)")
+    add(
+        "--restarts",
+        type=int,
+        default=DEFAULT_RESTARTS,
+        metavar="N",
+        help="random starts for each motif (default: %(default)s)",
+    )
     add(
         "--no-word-starts",
         dest="word_starts",
@@ -95,7 +107,7 @@ def _number_or_path(text: str) -> float | InputPath:
 def run(arguments: Namespace) -> None:
     """Search, write the files, and print the summary."""
     known = None if arguments.known is None else read_motifs(arguments.known)
-    sequences = as_sequences(common.open_sequences(arguments))
+    sequences = load_limited(common.open_sequences(arguments))
     options: dict[str, Any] = {name: getattr(arguments, name) for name in _PASSED_ON}
     options |= {
         "width": arguments.width and (arguments.width[0], arguments.width[-1]),

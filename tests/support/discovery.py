@@ -15,9 +15,9 @@ LIPOCALIN_STARTS = {"A": [16, 24, 15, 13, 26], "B": [103, 108, 99, 104, 108]}
 
 
 def settings_of(sequences, **options):
-    defaults = dict.fromkeys(["width", "strands", "prior", "restarts", "order"])
+    defaults = dict.fromkeys(["width", "strands", "prior", "order"])
     defaults |= {"sites": "zoops", "palindromes": "auto", "algorithm": "gibbs", "seed": 0}
-    defaults |= {"word_starts": True, "mask_repeats": True, "tilted": True}
+    defaults |= {"word_starts": True, "mask_repeats": True, "tilted": True, "restarts": 48}
     return check_settings(sequences, **defaults | options)
 
 

@@ -27,10 +27,11 @@ def larger_part(
     candidate: Candidate, sites: Sites, space: SearchSpace, settings: Settings
 ) -> Candidate | None:
     """The commoner of the two nucleotide motifs in a candidate, or None if it is a single one."""
-    positions, reverse = (column[sites.chances > 0.5][:_MAX_SITES] for column in sites[:2])
-    if candidate.tied or not settings.alphabet.complementable or not len(positions):
+    likely = np.flatnonzero(sites.chances > 0.5)[:_MAX_SITES]
+    if candidate.tied or not settings.alphabet.complementable or not len(likely):
         return None
-    letters = np.eye(4)[space.site_letters(positions, reverse, candidate.width)]
+    words = space.site_letters(sites.positions[likely], sites.reverse[likely], candidate.width)
+    letters = np.eye(4)[words]
     whole = letters.sum(axis=0)
     # One split for each column: the sites that have its commonest letter, and the others.
     members = letters[:, np.arange(candidate.width), whole.argmax(axis=1)]

@@ -50,8 +50,8 @@ def cost_sums(
     laws = _laws_of_every_order(background.smoothed)
     sums = np.zeros(len(sequences.codes) + padding, dtype=np.uint32)
     # Cutting long records keeps each call short, at the price of one context in millions.
-    cuts = np.arange(0, len(sequences.codes), _STEP)
-    for first, stop in zip(cuts, [*cuts[1:], len(sequences.codes)], strict=True):
+    for first in range(0, len(sequences.codes), _STEP):
+        stop = min(first + _STEP, len(sequences.codes))
         inner = sequences.starts[slice(*sequences.starts.searchsorted([first + 1, stop]))]
         starts = np.concatenate([[first], inner, [stop]])
         _costs.sum_costs(sequences.codes, starts, laws, background.order, tilted, sums)

@@ -11,20 +11,20 @@ import numpy as np
 from markovpat.errors import DataError
 from markovpat.motifs.background import given_background, symmetrised
 from markovpat.motifs.discovery._profile import Profile
+from markovpat.motifs.discovery.loading import load_limited
 from markovpat.motifs.discovery.rounds import Finding, find_in_rounds
 from markovpat.motifs.discovery.search import Search
 from markovpat.motifs.discovery.settings import (
+    DEFAULT_RESTARTS,
     MAX_COUNT,
     Settings,
     check_limited,
     check_settings,
-    check_size,
 )
 from markovpat.motifs.discovery.text import prepare
 from markovpat.motifs.motif import Motif
 from markovpat.motifs.scoring import site_table
 from markovpat.parallel import thread_count
-from markovpat.sequences.collection import as_sequences
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -51,7 +51,7 @@ def find_motifs(
     order: int | None = None,
     control: SequenceSource | None = None,
     algorithm: str = "gibbs",
-    restarts: int | None = None,
+    restarts: int = DEFAULT_RESTARTS,
     word_starts: bool = True,
     mask_repeats: bool = True,
     alphabet: str | Alphabet | None = None,
@@ -85,8 +85,8 @@ def find_motifs(
     control : sequences, optional
         A motif is then significant only if its sites are also denser here than in these.
     algorithm : {"gibbs", "em"}
-    restarts : int, optional
-        Chains started at random for each motif. The default suits the size of the data.
+    restarts : int
+        Chains started at random for each motif.
     word_starts : bool
         Whether chains also start from exceptional words and spaced pairs.
     mask_repeats : bool
@@ -110,7 +110,7 @@ def find_motifs(
         If the sequences have no room for two sites.
     """
     count, threads = check_limited("count", count, MAX_COUNT), thread_count(threads)
-    sequences = as_sequences(sequences, alphabet, mask_lowercase)
+    sequences = load_limited(sequences, alphabet, mask_lowercase)
     settings = check_settings(
         sequences,
         width=width,
@@ -131,7 +131,7 @@ def find_motifs(
     contrast = None
     if control is not None:
         controls = _checked_control(
-            as_sequences(control, settings.alphabet, mask_lowercase), settings
+            load_limited(control, settings.alphabet, mask_lowercase), settings
         )
         contrast = prepare(controls, settings, text.background).searched
     search = Search(settings, contrast, threads, executor)
@@ -145,7 +145,6 @@ def find_motifs(
 
 
 def _checked_control(control: Sequences, settings: Settings) -> Sequences:
-    check_size(control)
     if not control.stretches.windows(settings.shortest):
         raise DataError(f"the control has no run of {settings.shortest} letters to compare with")
     return control

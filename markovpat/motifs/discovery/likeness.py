@@ -23,7 +23,8 @@ def distinct(
     """The first ``count`` candidates that are copies neither of each other nor of those found."""
     candidates = candidates[:_LOOKED_AT]
     motifs = [_as_motif(candidate, settings) for candidate in candidates]
-    left, kept = list(range(len(candidates))), []
+    left = list(range(len(candidates)))
+    kept: list[Candidate] = []
     taken = [_as_motif(candidate, settings) for candidate in found]
     while len(kept) < count:
         while taken and left:

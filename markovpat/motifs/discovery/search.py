@@ -36,7 +36,7 @@ SAMPLE_LETTERS = 500_000
 CONVINCING = 10  # Nats of evidence.
 NURSERY_LETTERS, NURSERY_SLOTS = 10_000, 20  # It has at least as many of each.
 SAMPLE_PIECE = 2_000  # A longer record is sampled in pieces.
-RESTARTS, WORD_STARTS, FINALISTS = 48, 24, 4
+WORD_STARTS, FINALISTS = 24, 4
 NURSERY_SWEEPS, HEAT_SWEEPS, FINAL_SWEEPS, EM_STEPS = 30, 6, 30, 20
 VAGUENESS_COST, SITES_BONUS = 8, 2
 MAX_SPLITS = 3
@@ -100,7 +100,7 @@ class Search:
     def _heats(self, sample: SearchSpace, starts: list[Candidate]) -> list[Candidate]:
         settings, slot_letters = self.settings, min(sample.size / len(sample.firsts), SAMPLE_PIECE)
         nursery = self._sample(sample, max(NURSERY_LETTERS, NURSERY_SLOTS * slot_letters))
-        restarts = random_starts(nursery, settings, settings.restarts or RESTARTS, self._random)
+        restarts = random_starts(nursery, settings, settings.restarts, self._random)
         if nursery is sample:
             return self._race(sample, starts + restarts, NURSERY_SWEEPS)
         grown = distinct(self._race(nursery, restarts, NURSERY_SWEEPS), [], FINALISTS, settings)

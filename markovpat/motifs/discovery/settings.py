@@ -16,9 +16,8 @@ if TYPE_CHECKING:
 
 SITES = ("oops", "zoops", "anr")
 ALGORITHMS = ("gibbs", "em")
-MAX_LETTERS = 100_000_000
 MAX_COUNT = 100
-MAX_RESTARTS = 100_000
+DEFAULT_RESTARTS, MAX_RESTARTS = 48, 100_000
 MIN_WIDTH = 2
 DEFAULT_WIDTHS = 6, 30
 PALINDROME_SHARE = 0.05  # Of the prior. With more, chance palindromes crowd out weak real motifs.
@@ -36,7 +35,7 @@ class Settings(NamedTuple):
     """Whether a motif may be free (False), a palindrome (True), or either."""
     prior: DirichletMixture
     algorithm: str
-    restarts: int | None
+    restarts: int
     word_starts: bool
     mask_repeats: bool
     order: int | None
@@ -60,7 +59,7 @@ def check_settings(
     palindromes: bool | str,
     prior: PriorLike | None,
     algorithm: str,
-    restarts: int | None,
+    restarts: int,
     word_starts: bool,
     mask_repeats: bool,
     order: int | None,
@@ -73,8 +72,6 @@ def check_settings(
     check_choice("algorithm", algorithm, ALGORITHMS)
     strands = default_strands(alphabet) if strands is None else strands
     check_strands(strands, alphabet)
-    if restarts is not None:
-        restarts = check_limited("restarts", restarts, MAX_RESTARTS)
     symmetries = _symmetries(palindromes, alphabet, strands)
     shortest, longest = _widths(width)
     longest = min(longest, _check_room(sequences, shortest, sites))
@@ -87,7 +84,7 @@ def check_settings(
         symmetries,
         choose_prior(prior, alphabet),
         algorithm,
-        restarts,
+        check_limited("restarts", restarts, MAX_RESTARTS),
         bool(word_starts),
         bool(mask_repeats),
         order,
@@ -106,15 +103,6 @@ def check_limited(name: str, value: Any, limit: int, minimum: int = 1) -> int:
     if (number := check_integer(name, value, minimum)) > limit:
         raise LimitError(f"{name} is limited to {limit:,}, got {number:,}")
     return number
-
-
-def check_size(sequences: Sequences) -> None:
-    """Refuse more letters than a search can hold."""
-    if len(sequences.codes) > MAX_LETTERS:
-        raise LimitError(
-            f"motif discovery is limited to {MAX_LETTERS:,} letters (MAX_LETTERS), got "
-            f"{len(sequences.codes):,}; search the strongest peaks, then scan the rest"
-        )
 
 
 def has_two_sites(sequences: Sequences, width: int, sites: str) -> bool:
@@ -150,7 +138,6 @@ def _widths(width: Any) -> tuple[int, int]:
 
 def _check_room(sequences: Sequences, width: int, sites: str) -> int:
     """Make sure that two sites fit, and return the greatest width that fits anywhere."""
-    check_size(sequences)
     if not len(lengths := sequences.stretches.lengths):
         raise DataError(
             "there is nothing to search: the sequences are empty, or all N or masked letters"

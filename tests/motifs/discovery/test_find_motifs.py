@@ -15,7 +15,7 @@ from support.discovery import (
 )
 
 import markovpat as mp
-from markovpat.motifs.discovery import search, settings
+from markovpat.motifs.discovery import loading, search
 
 WORD, OTHER = "TGACCGATTCCTAC", "CATGGTAGCAAG"
 AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
@@ -226,10 +226,11 @@ def test_impossible_requests_say_why(records, options, error, message):
         mp.find_motifs(records, **options)
 
 
-def test_too_many_letters_are_refused(monkeypatch):
-    monkeypatch.setattr(settings, "MAX_LETTERS", 100)
+@pytest.mark.parametrize("form", [list, mp.Sequences])
+def test_too_many_letters_are_refused(monkeypatch, form):
+    monkeypatch.setattr(loading, "MAX_LETTERS", 100)
     with pytest.raises(mp.LimitError, match="MAX_LETTERS"):
-        mp.find_motifs(random_records(3, 50))
+        mp.find_motifs(form(random_records(3, 50)))
 
 
 @pytest.mark.parametrize("seed", range(25))
