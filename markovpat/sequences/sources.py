@@ -12,7 +12,7 @@ from typing import IO, Any, TypeAlias, TypeGuard
 from markovpat.errors import DataError, UsageError
 from markovpat.files import PathLike
 from markovpat.sequences import records
-from markovpat.sequences.alphabet import Alphabet, as_alphabet
+from markovpat.sequences.alphabet import PROTEIN, Alphabet, as_alphabet
 from markovpat.sequences.encoding import Encoding
 from markovpat.sequences.records import Records
 
@@ -159,6 +159,20 @@ def start(
     if isinstance(source, SequenceFiles):
         return StartedSource(_with_options(source, wanted, mask_lowercase), None, False)
     return StartedSource(source, wanted, mask_lowercase)
+
+
+def start_another(
+    source: SequenceSource, first: Alphabet, alphabet: str | Alphabet | None, mask_lowercase: bool
+) -> StartedSource:
+    """Start a second source, which must be in the alphabet of the first. Options are the user's."""
+    # DNA would pass for protein if it were read as such, so there the alphabet is detected anew.
+    started = start(source, alphabet or (None if first == PROTEIN else first), mask_lowercase)
+    if not started.alphabet.shares_codes(first):
+        raise DataError(
+            f"one set of sequences is {first}, but the other looks like {started.alphabet}; "
+            "if both are of one kind, name it with alphabet= (--alphabet)"
+        )
+    return started
 
 
 def stream_pieces(

@@ -21,7 +21,7 @@ from markovpat.significance.ranking import check_selection, log10_pvalues
 from markovpat.significance.scoring import Moments
 from markovpat.significance.tails import Scores, binomial_scores
 from markovpat.significance.word_request import WordRequest
-from markovpat.significance.word_survey import Survey, lower_order, start_another, survey_words
+from markovpat.significance.word_survey import Survey, lower_order, survey_words
 from markovpat.table import Log10, Table
 
 if TYPE_CHECKING:
@@ -83,9 +83,11 @@ def rank_comparison(
     source = sources.start(first, request.alphabet, request.mask_lowercase)
     if request.length > (limit := max_length(source.alphabet)):
         raise LimitError(f"length {request.length} is past the limit of {limit} for a comparison")
-    started = source, start_another(second, request, source.alphabet)
+    another = sources.start_another(
+        second, source.alphabet, request.alphabet, request.mask_lowercase
+    )
     unmasked = request._replace(mask_lowercase=False)  # Starting the sources has applied it.
-    one, other = (next(survey_words(each, unmasked)) for each in started)
+    one, other = (next(survey_words(each, unmasked)) for each in (source, another))
     order = min(survey.family.null.model.order for survey in (one, other))
     one, other = (lower_order(survey, request, order) for survey in (one, other))
     smaller = min(one, other, key=lambda survey: survey.family.scope.stretches.letters)

@@ -11,13 +11,13 @@ from markovpat.markov.counting import count_words, max_length
 from markovpat.markov.word_counts import WordCounts
 from markovpat.parallel import with_progress
 from markovpat.sequences import sources
-from markovpat.sequences.alphabet import PROTEIN, Alphabet
 from markovpat.significance.families import Family, Scope, Words
 from markovpat.significance.null import Counter, Null, alphabet_to_expect, choose_null, fit_model
 from markovpat.significance.word_request import WordRequest
 from markovpat.significance.word_rows import ListedRows, Rows, possible_words, rows_of_counts
 
 if TYPE_CHECKING:
+    from markovpat.sequences.alphabet import Alphabet
     from markovpat.sequences.collection import Sequences
     from markovpat.sequences.sources import SequenceSource
 
@@ -43,21 +43,6 @@ def survey_words(sequences: SequenceSource, request: WordRequest) -> Iterator[Su
         yield _survey(request, source, source.alphabet)
 
 
-def start_another(
-    sequences: SequenceSource, request: WordRequest, alphabet: Alphabet
-) -> sources.StartedSource:
-    """Open a second set of sequences, which must be in the alphabet of the first."""
-    # DNA would pass for protein if it were read as such, so there the alphabet is detected anew.
-    wanted = request.alphabet or (None if alphabet == PROTEIN else alphabet)
-    source = sources.start(sequences, wanted, request.mask_lowercase)
-    if not source.alphabet.shares_codes(alphabet):
-        raise DataError(
-            f"one set of sequences is {alphabet}, but the other looks like {source.alphabet}; "
-            "if both are of one kind, name it with alphabet= (--alphabet)"
-        )
-    return source
-
-
 def lower_order(survey: Survey, request: WordRequest, order: int) -> Survey:
     """A self-fitted survey under a model of the same order or a lower one."""
     training = survey.family.null.model.training
@@ -70,7 +55,7 @@ def _trained(request: WordRequest, train: SequenceSource, alphabet: Alphabet) ->
     """The request with a model in place of its training sequences, which are streamed once."""
     length, order = request.modelled_length, request.order
     longest = max(length - 1, 1) if order is None else order + 1
-    source = start_another(train, request, alphabet)
+    source = sources.start_another(train, alphabet, request.alphabet, request.mask_lowercase)
     counts = _count(request, source, min(longest, max_length(alphabet)))
     model = fit_model(counts.shorter, length, order, request.pseudocount)
     return request._replace(model=model, train=None, pseudocount=0)
