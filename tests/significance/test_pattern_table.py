@@ -76,6 +76,11 @@ def test_exact_equals_enumeration_on_circles(counting, seed):
     check_against_enumeration(random, plain, plain, model, [8, 6, 6, 2], options)
 
 
+def test_a_match_through_the_origin_gives_way_to_one_that_ends_earlier():
+    table = mp.pattern_table(["ACCG"], "A|GAC", 0, counting="non-overlapping", circular=True)
+    assert table["observed"] == 1
+
+
 @pytest.mark.parametrize("counting", COUNTINGS)
 def test_a_search_that_restarts_is_not_at_the_start_again(counting):
     plain = PlainPattern([(True, [("A", 1, 1)], False), (False, [("B", 3, 3)], False)])
@@ -218,6 +223,8 @@ def test_results_do_not_depend_on_threads_or_an_executor(sample):
     ("patterns", "options", "message"),
     [
         ([], {}, "at least one pattern"),
+        ("NNNN", {}, "matches everywhere"),
+        (__file__, {}, "is a file"),
         ([7], {}, "must be a string"),
         ("NNGATCN", {"order": 3}, "predicts every count"),
         ("GATC", {"counting": "all"}, "counting must be"),

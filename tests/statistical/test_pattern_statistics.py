@@ -87,3 +87,16 @@ def test_adjusted_pvalues_are_calibrated(options, separate):
         sample = model.simulate(300, records=300, seed=seed)
         pvalues.append(mp.pattern_table(sample, patterns, 2, train=train, **options)["pvalue"])
     check_calibration(pvalues)
+
+
+@pytest.mark.parametrize("text", ["GCAN{20}TTN{0,8}C", "GCAN{20,40}TTGN{20,40}CAT"])
+def test_past_the_state_limit_auto_agrees_with_simulation(text):
+    length, records = 2000, 30_000
+    with pytest.raises(mp.LimitError):
+        mp.pattern_statistic(MODEL, text, observed=1, sequence_length=length, method="exact")
+    sites = mp.pattern_sites(MODEL.simulate(length, records=records, seed=99), text)
+    counts = np.bincount(sites.stored("sequence").indices, minlength=records)
+    for observed in np.quantile(counts, [0.9, 0.99]).astype(int).tolist():
+        score = -np.log10(np.mean(counts >= observed))
+        row = mp.pattern_statistic(MODEL, text, observed=observed, sequence_length=length)
+        assert row.score == pytest.approx(score, abs=0.05 + 0.01 * score)

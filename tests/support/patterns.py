@@ -60,8 +60,9 @@ class PlainPattern(NamedTuple):
             onwards = (record * longest)[: longest - 1] if circular else ""
             spans = []
             for start, end in self.spans(record + onwards, letters):
-                if len(record) > start >= (spans[-1][1] if spans else 0):
+                if start >= (spans[-1][1] if spans else 0):
                     spans.append((start, end))
+            spans = [span for span in spans if span[0] < len(record)]
         else:
             spans = self.spans(record, letters, circular)
             spans = [

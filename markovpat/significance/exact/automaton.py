@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from markovpat.arrays import Integers
+from markovpat.arrays import Flags, Integers
 from markovpat.errors import LimitError, UsageError
 from markovpat.significance.exact import _refinement
 
@@ -44,9 +44,9 @@ class Automaton:
         Whether it starts afresh after each match.
     """
 
-    successors: NDArray[np.int32]
-    accepting: NDArray[np.bool_]
-    closing: NDArray[np.bool_] = field(default_factory=lambda: np.zeros(1, dtype=np.bool_))
+    successors: Integers
+    accepting: Flags
+    closing: Flags = field(default_factory=lambda: np.zeros(1, dtype=np.bool_))
     span: int = field(kw_only=True)
     restarts: bool = field(default=False, kw_only=True)
 
@@ -105,7 +105,7 @@ class Automaton:
             closing=closing[members],
         )
 
-    def depths(self) -> NDArray[np.int64]:
+    def depths(self) -> Integers:
         """The fewest letters that lead to each state, or -1 if none do."""
         depths = np.full(self.states, -1)
         frontier, depth = np.zeros(1, dtype=np.int32), 0

@@ -23,8 +23,11 @@ MAX_LISTED = 2**18
 
 
 def is_listed(lengths: Integers, closed: Flags, size: int) -> Flags:
-    """Which stretches are circles short enough to be listed."""
-    return closed & (lengths * np.log2(max(size, 2)) <= np.log2(MAX_LISTED))
+    """Which stretches are circles to be listed: none, if any stretch is too long for that.
+
+    Beside longer stretches they add little, and listing them for each word would be slow.
+    """
+    return closed & bool(lengths.max(initial=0) * np.log2(max(size, 2)) <= np.log2(MAX_LISTED))
 
 
 def walks(
@@ -111,7 +114,7 @@ def _list(product: Product, length: int) -> tuple[Floats, Floats]:
     law, size = np.bincount(counts, chances), chain.transitions.size
     uses = sum(np.bincount(counts * size + row, chances, len(law) * size) for row in cells)
     uses = np.reshape(uses, (len(law), size))
-    return law, uses - np.outer(law, uses.sum(axis=0))
+    return law.astype(float), uses - np.outer(law, uses.sum(axis=0))
 
 
 def _counts(automaton: Automaton, letters: Integers) -> Integers:

@@ -13,7 +13,7 @@ from markovpat.arrays import Flags, Floats, Integers
 from markovpat.errors import UsageError, check_choice
 from markovpat.markov.chain import Chain
 from markovpat.markov.word_counts import reverse_complements
-from markovpat.parallel import map_in_order
+from markovpat.parallel import blocks_of, map_in_order
 from markovpat.sequences.stretches import Stretches
 from markovpat.significance.exact import _renewal
 from markovpat.significance.exact.automaton import Automaton
@@ -154,7 +154,7 @@ class _Job:
         sets = np.column_stack(members)
         returns = _returns(self.chain, sets, self.length)
         results = np.empty((2, len(words)))
-        calls = [slice(row, row + _WORDS_PER_CALL) for row in range(0, len(words), _WORDS_PER_CALL)]
+        calls = blocks_of(len(words), _WORDS_PER_CALL)
         score = partial(self._score_rows, sets, returns, observed, results)
         for _ in map_in_order(score, calls, threads=threads):
             pass

@@ -8,7 +8,7 @@ from markovpat._random cimport Random, load_random, random_uniform
 def draw_matches(
     const int32_t[:, ::1] children, const int32_t[::1] skips, const double[:, ::1] completions,
     const double[:, ::1] transitions, const int32_t[:, ::1] predecessors,
-    const double[:, ::1] influence, const int32_t[::1] last_states, const uint64_t[::1] seed,
+    const double[:, ::1] influence, const int64_t[::1] last_states, const uint64_t[::1] seed,
     uint8_t[:, :] codes, int64_t[::1] lengths, double[::1] influences,
 ):
     """Draw each row of codes from right to left, given that a match ends it.

@@ -1,6 +1,3 @@
-import numpy as np
-from numpy.typing import NDArray
-
 from markovpat.arrays import Floats, Integers
 
 def add_completions(
@@ -18,7 +15,7 @@ def add_uses(
 ) -> None: ...
 def pair_nodes(
     children: Integers,
-    matched: NDArray[np.uint8],
+    matched: Integers,
     numbers: Integers,
     members: Integers,
     pair_children: Integers,

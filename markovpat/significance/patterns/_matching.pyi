@@ -1,27 +1,22 @@
-import numpy as np
-from numpy.typing import NDArray
+from markovpat.arrays import Integers
 
-def slice_bits(
-    codes: NDArray[np.uint8], bits: NDArray[np.uint8], planes: NDArray[np.uint64]
-) -> None: ...
+def slice_bits(codes: Integers, bits: Integers, planes: Integers) -> None: ...
 def mark_ends(
-    planes: NDArray[np.uint64],
-    program: NDArray[np.int32],
-    branches: NDArray[np.int32],
-    work: NDArray[np.uint64],
-    marks: NDArray[np.uint64],
+    planes: Integers,
+    program: Integers,
+    branches: Integers,
+    work: Integers,
+    marks: Integers,
 ) -> int: ...
-def list_marks(marks: NDArray[np.uint64], positions: NDArray[np.int64]) -> None: ...
+def list_marks(marks: Integers, positions: Integers) -> None: ...
 def measure_matches(
-    planes: NDArray[np.uint64],
-    program: NDArray[np.int32],
-    branches: NDArray[np.int32],
+    planes: Integers,
+    program: Integers,
+    branches: Integers,
     mismatches: int,
-    lasts: NDArray[np.int64],
-    work: NDArray[np.int32],
-    lengths: NDArray[np.int64],
-    matched: NDArray[np.int32],
+    lasts: Integers,
+    work: Integers,
+    lengths: Integers,
+    matched: Integers,
 ) -> None: ...
-def keep_disjoint(
-    starts: NDArray[np.int64], ends: NDArray[np.int64], free: int, kept: NDArray[np.uint8]
-) -> None: ...
+def keep_disjoint(starts: Integers, ends: Integers, free: int, kept: Integers) -> None: ...

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 
 from markovpat.arrays import Floats, Integers, quotient
+from markovpat.parallel import blocks_of
 from markovpat.significance.families import Scope, Words
 from markovpat.significance.family_scores import FamilyScorer
 from markovpat.significance.null import Null
@@ -19,6 +20,9 @@ from markovpat.significance.patterns.pattern import Pattern
 from markovpat.significance.scoring import Moments, statistic_columns
 from markovpat.significance.word_moments import longest_word
 from markovpat.table import Log10, Table
+
+if TYPE_CHECKING:
+    from markovpat.significance.exact.tails import Tail
 
 _PATTERNS_PER_JOB = 64
 
@@ -55,35 +59,29 @@ class Scoring(NamedTuple):
 
         null, layout, mode, strands, method = self
         scorers = [PatternScorer(each.on_strands(strands), layout, mode) for each in patterns]
-        values = np.empty((7, len(patterns)))
-        for row, (scorer, count) in enumerate(zip(scorers, observed.tolist(), strict=True)):
-            moments, tail, exact = scorer.assess(null.model.chain, count, method)
-            values[:3, row] = _with_estimation(moments, null)
-            values[3:, row] = (
-                tail.score,
-                null.estimation_variance(tail.gradient),
-                exact,
-                tail.expected,
-            )
+        results = [
+            scorer.assess(null.model.chain, count, method)
+            for scorer, count in zip(scorers, observed.tolist(), strict=True)
+        ]
+        moments, tails, best = zip(*results, strict=True)
         ceiling = smoothed = None
         if mode.counting == "presence":
             ceiling = np.array([scorer.trials for scorer in scorers], np.float64)
         if (cautious := null.smoothed) is not None:
-            chain = cautious.model.chain
-            rows = [_with_estimation(scorer.moments(chain), cautious) for scorer in scorers]
-            expected, variance, estimation = np.transpose(rows)
-            smoothed = Moments(expected, variance, estimation, ceiling=ceiling)
+            rows = [scorer.moments(cautious.model.chain) for scorer in scorers]
+            smoothed = _in_bulk(rows, cautious, ceiling)
         columns = statistic_columns(
             observed,
-            Moments(values[0], values[1], values[2], ceiling=ceiling),
+            _in_bulk(moments, null, ceiling),
             null,
-            score=values[3],
-            sigma=null.sigma(1.0, values[4]),
+            score=np.array([tail.score for tail in tails]),
+            sigma=null.sigma(1.0, _estimation(tails, null)),
             smoothed=smoothed,
-            exact=values[5],
+            exact=np.array(best),
         )
         # A method that works on the automaton knows the mean better than a renewal formula does.
-        return columns | {"expected": values[6], "ratio": quotient(observed, values[6], 1.0)}
+        expected = np.array([tail.expected for tail in tails])
+        return columns | {"expected": expected, "ratio": quotient(observed, expected, 1.0)}
 
 
 class Job(NamedTuple):
@@ -109,11 +107,16 @@ def plan_jobs(
     for index in indices.tolist():
         by_length[scoring.word_length(patterns[index])].append(index)
     for group in by_length.values():
-        for start in range(0, len(group), _PATTERNS_PER_JOB):
-            block = group[start : start + _PATTERNS_PER_JOB]
+        for rows in blocks_of(len(group), _PATTERNS_PER_JOB):
+            block = group[rows]
             chosen = [patterns[index] for index in block]
             yield Job(scoring, chosen, observed[block], first + np.array(block))
 
 
-def _with_estimation(moments: CountMoments, null: Null) -> tuple[float, float, float]:
-    return moments.expected, moments.variance, float(null.estimation_variance(moments.gradient))
+def _in_bulk(rows: Sequence[CountMoments], null: Null, ceiling: Floats | None) -> Moments:
+    expected, variance, _ = zip(*rows, strict=True)
+    return Moments(np.array(expected), np.array(variance), _estimation(rows, null), ceiling=ceiling)
+
+
+def _estimation(rows: Sequence[CountMoments | Tail], null: Null) -> Floats:
+    return np.array([null.estimation_variance(row.gradient) for row in rows])

@@ -8,8 +8,8 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
+from markovpat.arrays import Flags, Integers
 from markovpat.parallel import Progress, map_in_order, with_progress
 from markovpat.sequences.collection import Sequences
 from markovpat.significance.patterns import _matching
@@ -33,10 +33,10 @@ class Mode(NamedTuple):
 class Sites(NamedTuple):
     """Matches that count, by record and offset. One through the origin ends past its record."""
 
-    records: NDArray[np.int64]
-    starts: NDArray[np.int64]
-    ends: NDArray[np.int64]
-    branches: NDArray[np.int32]
+    records: Integers
+    starts: Integers
+    ends: Integers
+    branches: Integers
 
 
 @dataclass
@@ -51,7 +51,8 @@ class Search:
     executor: Executor | None = None
 
     def __post_init__(self) -> None:
-        self._codes, self._starts = self.sequences.codes, self.sequences.starts
+        self._codes: Integers = self.sequences.codes
+        self._starts: Integers = self.sequences.starts
         self._lead = self._trail = 0
         if self.mode.circular:
             # A search for disjoint matches sets out from the origin, as it does for word tables.
@@ -60,7 +61,7 @@ class Search:
             self._lead, self._trail = (0, extra) if disjoint else (extra, 0)
             self._codes, self._starts = _unrolled(self.sequences, self._lead, self._trail)
 
-    def totals(self) -> NDArray[np.int64]:
+    def totals(self) -> Integers:
         """Each pattern's count."""
         totals = np.zeros(len(self.patterns), np.int64)
         if self.mode == Mode():
@@ -71,7 +72,7 @@ class Search:
                 totals[index] += len(sites.records)
         return totals
 
-    def by_record(self) -> NDArray[np.int64]:
+    def by_record(self) -> Integers:
         """``counts[record, pattern]``."""
         counts = np.zeros((len(self.sequences), len(self.patterns)), np.int64)
         for index, sites in self.sites(measured=False):
@@ -96,10 +97,11 @@ class Search:
         records = np.searchsorted(self._starts, starts, side="right") - 1
         origins, stops = self._starts[records] + self._lead, self._starts[records + 1] - 1
         lengths = stops - self._trail - origins
-        kept = (ends > origins) & (starts < origins + lengths)
-        offsets = (starts - origins) % lengths
+        kept = ends > origins
         if counting == "non-overlapping":
             kept[kept], free = _disjoint(starts[kept], ends[kept], free)
+        kept &= starts < origins + lengths
+        offsets = (starts - origins) % lengths
         if phase is not None:
             kept &= offsets % 3 == phase
         if counting == "presence":  # As if a match took up the rest of its record.
@@ -131,17 +133,13 @@ def _run(
     return batch, search(matcher, piece)
 
 
-def _disjoint(
-    starts: NDArray[np.int64], ends: NDArray[np.int64], free: int
-) -> tuple[NDArray[np.bool_], int]:
+def _disjoint(starts: Integers, ends: Integers, free: int) -> tuple[Flags, int]:
     kept = np.empty(len(starts), np.bool_)
     _matching.keep_disjoint(starts, ends, free, kept.view(np.uint8))
     return kept, int(ends[kept].max(initial=free))
 
 
-def _unrolled(
-    sequences: Sequences, lead: int, trail: int
-) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
+def _unrolled(sequences: Sequences, lead: int, trail: int) -> tuple[Integers, Integers]:
     """Codes and starts, with each circle read on for so many letters before it and after it."""
     firsts, lengths = sequences.starts[:-1, None], sequences.lengths[:, None]
     offsets = np.arange(-lead, trail)

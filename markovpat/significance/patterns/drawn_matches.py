@@ -98,21 +98,26 @@ class DrawnMatches:
         chances = np.array([part.probability for part in parts])
         sizes = generator.multinomial(count, chances / chances.sum())
         predecessors = np.argsort(chain.successors, axis=None, kind="stable").astype(np.int32)
-        moves = chain.transitions, predecessors.reshape(chain.states, -1)
         influence = chain.influence(self._gradient)
-        codes, states = np.zeros((count, self._width), np.uint8), np.empty(count, np.int32)
+        codes = np.zeros((count, self._width), np.uint8)
         lengths, self._influences = np.zeros(count, np.int64), np.zeros(count)
         for part, size, stop in zip(parts, sizes, sizes.cumsum(), strict=True):
             if size:
                 rows, children = slice(stop - size, stop), part.lattice.children.copy()
                 children[-1] = -1 if self._at_start else len(children) - 1
-                states[rows] = generator.choice(
-                    chain.states, size, p=part.endings / part.probability
+                _drawing.draw_matches(
+                    children,
+                    part.lattice.skips,
+                    part.completions,
+                    chain.transitions,
+                    predecessors.reshape(chain.states, -1),
+                    influence,
+                    generator.choice(chain.states, size, p=part.endings / part.probability),
+                    seed_words(int(generator.integers(2**63))),
+                    codes[rows],
+                    lengths[rows],
+                    self._influences[rows],
                 )
-                lattice = children, part.lattice.skips, part.completions
-                seed = seed_words(int(generator.integers(2**63)))
-                drawn = codes[rows], lengths[rows], self._influences[rows]
-                _drawing.draw_matches(*lattice, *moves, influence, states[rows], seed, *drawn)
         return codes, lengths
 
     def _find(self, pattern: Pattern, codes: Integers, lengths: Integers) -> None:

@@ -59,6 +59,10 @@ def named_patterns(
             named += _read_patterns(os.fspath(item), alphabet, mismatches)
         else:
             name, text = item if isinstance(item, tuple) and len(item) == 2 else ("", item)
+            if isinstance(text, str) and "." in text and os.path.isfile(text):
+                raise UsageError(
+                    f"{text} is a file, not a pattern; give it as a pathlib.Path (--patterns)"
+                )
             named.append((str(name), parse_pattern(text, alphabet, mismatches)))
     if not named:
         raise UsageError("give at least one pattern")

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from markovpat.arrays import Flags, Integers
 from markovpat.sequences.alphabet import BREAK
 from markovpat.significance.patterns import _matching
 from markovpat.significance.patterns.pattern import Pattern
@@ -26,9 +26,9 @@ _KNOWN, _ANYWHERE, _OWN, _BEFORE_RECORD, _RECORD_END = range(_FIXED_PLANES)
 class Matches(NamedTuple):
     """The shortest match at each position where one ends, in order, as half-open intervals."""
 
-    starts: NDArray[np.int64]
-    ends: NDArray[np.int64]
-    branches: NDArray[np.int32]
+    starts: Integers
+    ends: Integers
+    branches: Integers
 
 
 @dataclass(frozen=True)
@@ -39,15 +39,15 @@ class Piece:
     positions in the piece of the breaks that separate records.
     """
 
-    codes: NDArray[np.uint8]
+    codes: Integers
     origin: int
     lead: int
     stop: int
-    boundaries: NDArray[np.int64]
+    boundaries: Integers
 
 
 def cut_pieces(
-    codes: NDArray[np.uint8], starts: NDArray[np.int64], patterns: Sequence[Pattern]
+    codes: Integers, starts: Integers, patterns: Sequence[Pattern]
 ) -> tuple[Iterator[Piece], int]:
     """Cut the codes of records that begin at ``starts`` into pieces, and say how many."""
     lead = 64 * (2 + max(pattern.longest for pattern in patterns) // 64)
@@ -83,8 +83,8 @@ def _passes(pattern: Pattern) -> int:
 
 
 class _Program(NamedTuple):
-    positions: NDArray[np.int32]
-    branches: NDArray[np.int32]
+    positions: Integers
+    branches: Integers
     mismatches: int
     shortest: int
     longest: int
@@ -138,7 +138,7 @@ class Matcher:
         arrays = np.array(positions, np.int32), np.array(branches, np.int32)
         return _Program(*arrays, pattern.mismatches, pattern.shortest, pattern.longest)
 
-    def _mark(self, planes: NDArray[np.uint64]) -> Iterator[tuple[int, NDArray[np.uint64]]]:
+    def _mark(self, planes: Integers) -> Iterator[tuple[int, Integers]]:
         marks = np.empty(planes.shape[1], np.uint64)
         work = np.zeros((2, 0, len(marks)), np.uint64)
         for positions, branches, mismatches, *_ in self._programs:
@@ -146,7 +146,7 @@ class Matcher:
                 work = np.zeros((2, mismatches + 1, len(marks)), np.uint64)
             yield _matching.mark_ends(planes, positions, branches, work, marks), marks
 
-    def _planes(self, piece: Piece) -> NDArray[np.uint64]:
+    def _planes(self, piece: Piece) -> Integers:
         known, letters = _letter_planes(piece.codes, self._size)
         planes = np.zeros((_FIXED_PLANES + len(self._planes_by_class), len(known)), np.uint64)
         planes[_KNOWN], planes[_ANYWHERE] = known, ~np.uint64(0)
@@ -163,9 +163,7 @@ class Matcher:
         return planes
 
 
-def _letter_planes(
-    codes: NDArray[np.uint8], size: int
-) -> tuple[NDArray[np.uint64], list[NDArray[np.uint64]]]:
+def _letter_planes(codes: Integers, size: int) -> tuple[Integers, list[Integers]]:
     """The plane of all letters, and that of each one, from the planes of the codes' bits."""
     bits = np.array([7, *range((size - 1).bit_length())], np.uint8)  # Only a break has bit 7.
     sliced = np.empty((len(bits), len(codes) // 64), np.uint64)
@@ -176,7 +174,7 @@ def _letter_planes(
     return known, letters
 
 
-def _anchor_planes(piece: Piece) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
+def _anchor_planes(piece: Piece) -> tuple[Integers, Integers]:
     """Where records are about to start, and where they end; a final ``*`` is not their end."""
     boundaries = np.zeros(len(piece.codes) + 2, np.bool_)
     boundaries[piece.boundaries] = True
@@ -184,5 +182,5 @@ def _anchor_planes(piece: Piece) -> tuple[NDArray[np.uint64], NDArray[np.uint64]
     return _pack(boundaries[:-2]), _pack(boundaries[1:-1] | before_stop)
 
 
-def _pack(flags: NDArray[np.bool_]) -> NDArray[np.uint64]:
+def _pack(flags: Flags) -> Integers:
     return np.packbits(flags, bitorder="little").view("<u8")

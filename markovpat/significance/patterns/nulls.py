@@ -86,6 +86,8 @@ class ModelChoice(NamedTuple):
 
 
 def _check_order(order: int, pattern: Pattern) -> None:
+    if not pattern.span:
+        raise UsageError(f"{pattern.text} matches everywhere; give it letters outside its gaps")
     try:
         check_self_fitted_order(order, pattern.span)
     except UsageError as error:

@@ -51,7 +51,7 @@ class Assessment(NamedTuple):
 
     moments: CountMoments
     tail: Tail
-    exact: float
+    best: float
 
 
 class PatternScorer:
@@ -81,16 +81,16 @@ class PatternScorer:
         # A method that is going to refuse should do so before any moments are sampled.
         tail = self.tail(chain, observed, method) if method in _ON_AUTOMATA else None
         moments = self.moments(chain)
-        matched, exact = self._from_moments(moments, observed, "auto"), None
+        matched, best = self._from_moments(moments, observed, "auto"), None
         try:
             if not self._two_moments_suffice(chain, moments, observed, matched.score):
-                exact = tail if method == "exact" else self.tail(chain, observed, "exact")
+                best = tail if method == "exact" else self.tail(chain, observed, "exact")
         except LimitError:
-            exact = self._by_drawn_clumps(chain, moments, observed, matched.score)
+            best = self._by_drawn_clumps(chain, moments, observed, matched.score)
         if method == "auto":
-            tail = exact or matched
+            tail = best or matched
         tail = tail or self._from_moments(moments, observed, method)
-        return Assessment(moments, tail, exact.score if exact else math.nan)
+        return Assessment(moments, tail, best.score if best else math.nan)
 
     def moments(self, chain: Chain) -> CountMoments:
         """The count's mean and variance, and the gradient of the mean's logarithm."""
@@ -188,13 +188,13 @@ class PatternScorer:
         places = self.layout.records if self.mode.counting == "presence" else self.layout.stretches
         phase = self.mode.phase
         last_phase = None if phase is None else (phase + self.pattern.longest - 1) % 3
-        automaton = _automaton(self.pattern, self.mode.counting == "non-overlapping")
         try:
-            if isinstance(automaton, Automaton):
-                return function(automaton, chain, places, *count, phase=last_phase)
+            automaton = _automaton(self.pattern, self.mode.counting == "non-overlapping")
+            if isinstance(automaton, str):
+                raise LimitError(automaton)
+            return function(automaton, chain, places, *count, phase=last_phase)
         except LimitError as error:
-            automaton = str(error)
-        raise LimitError(f"{self.pattern.text}: {automaton}")
+            raise LimitError(f"{self.pattern.text}: {error}") from None
 
     def _moments_by_anchor(self, chain: Chain) -> CountMoments:
         """Add up the branches of each kind of anchor, as if two kinds never matched together."""
