@@ -12,7 +12,7 @@ from markovpat.errors import UsageError, check_choice, check_integer
 from markovpat.markov.model import MarkovModel
 from markovpat.parallel import Progress, map_in_order
 from markovpat.sequences.collection import as_sequences
-from markovpat.sequences.sources import SequenceSource
+from markovpat.sequences.sources import SequenceSource, start_another
 from markovpat.significance.null import Null, alphabet_to_expect, check_model_options, model_period
 from markovpat.significance.patterns.columns import Job, Scoring, plan_jobs
 from markovpat.significance.patterns.counting import Mode, Search
@@ -113,7 +113,8 @@ def pattern_table(
     )
     training = None
     if train is not None:
-        training = counter(as_sequences(train, loaded.alphabet, mask_lowercase))
+        source = start_another(train, loaded.alphabet, alphabet, mask_lowercase)
+        training = counter(as_sequences(source))
     choice = ModelChoice(order, model, training, pseudocount, per_record)
     search = Search(loaded, request.searched, mode, threads, progress, executor)
     observed = search.by_record() if per_record else search.totals()[None]

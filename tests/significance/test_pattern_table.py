@@ -239,6 +239,20 @@ def test_mistakes_are_named(sample, patterns, options, message):
         mp.pattern_table(sample, patterns, **options)
 
 
+def test_dna_does_not_train_a_model_for_proteins(sample):
+    with pytest.raises(mp.DataError, match="looks like"):
+        mp.pattern_table(["MKWLPEQRGDFF" * 9], "R-G-D", train=sample)
+
+
+def test_masked_letters_do_not_train(sample):
+    masked, plain = [sample[1] + "a" * 500], [sample[1]]
+    tables = [
+        mp.pattern_table([sample[0]], "GANTC", train=train, mask_lowercase=True)
+        for train in (masked, plain)
+    ]
+    assert tables[0]["expected"] == tables[1]["expected"]
+
+
 def test_a_count_that_cannot_fit_is_refused():
     with pytest.raises(mp.UsageError, match="at most 7 matches"):
         mp.pattern_statistic(random_model(0, "ACGT", 1), "GATC", observed=8, sequence_length=10)

@@ -43,7 +43,7 @@ def test_sigma_is_the_spread_over_refitted_models(refitted, method, text, counti
     expected, variance, _ = scorer.moments(MODEL.chain)
     observed = round(expected + deviations * np.sqrt(variance))
     tail = scorer.tail(MODEL.chain, observed, method)
-    sigma = np.sqrt(tail.variance(MODEL.chain) / TRAINING_LENGTH)
+    sigma = np.sqrt(MODEL.chain.estimation_variance(tail.gradient) / TRAINING_LENGTH)
     scores = [scorer.tail(chain, observed, method).score for chain in refitted]
     assert abs(tail.score) > 2
     assert sigma == pytest.approx(np.std(scores), rel=0.15)

@@ -40,10 +40,6 @@ class Tail(NamedTuple):
     expected: float
     gradient: Floats
 
-    def variance(self, chain: Chain) -> float:
-        """Sigma squared, times the number of transitions that the chain was fitted to."""
-        return float(chain.estimation_variance(self.gradient))
-
 
 def exact_score(
     automaton: Automaton,

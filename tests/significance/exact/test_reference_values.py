@@ -128,7 +128,7 @@ def test_an_impossible_word(method, stretches):
     chain = Chain([[0, 0.5, 0.25, 0.25]] + [[0.25] * 4] * 3, 1)
     assert method(dna_automaton("CAAT"), chain, stretches, 0).score == 0
     tail = method(dna_automaton("CAAT"), chain, stretches, 1)
-    assert (tail.score, tail.expected, tail.variance(chain)) == (np.inf, 0, 0)
+    assert (tail.score, tail.expected, chain.estimation_variance(tail.gradient)) == (np.inf, 0, 0)
 
 
 def test_limits_and_mistakes_are_refused():

@@ -106,7 +106,9 @@ def test_auto_is_close_to_exact_without_an_automaton(text, mismatches, deviation
     monkeypatch.setattr(scorer, "_automaton", lambda *_: "too many states")
     auto = counts.tail(MODEL.chain, observed, "auto")
     assert auto.score == pytest.approx(exact.score, abs=0.05 + 0.01 * abs(exact.score))
-    assert auto.variance(MODEL.chain) == pytest.approx(exact.variance(MODEL.chain), rel=0.3)
+    assert MODEL.chain.estimation_variance(auto.gradient) == pytest.approx(
+        MODEL.chain.estimation_variance(exact.gradient), rel=0.3
+    )
 
 
 @pytest.mark.parametrize("text", ["ACN{2,5}GT>", "ACN{2}G[T>]"])
