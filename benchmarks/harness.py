@@ -49,10 +49,14 @@ class Usage:
     megabytes: float
     timed_out: bool = False
 
+    @property
+    def duration(self) -> str:
+        return f"{'over ' * self.timed_out}{_duration(self.wall)}"
+
     def __str__(self) -> str:
         if self.timed_out:
-            return f"over {_duration(self.wall)}"
-        return f"{_duration(self.wall)} (CPU {_duration(self.cpu)}, {self.megabytes:,.0f} MB)"
+            return self.duration
+        return f"{self.duration} (CPU {_duration(self.cpu)}, {self.megabytes:,.0f} MB)"
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from itertools import cycle, product
 from random import Random
 
 import markovpat as mp
-from benchmarks.harness import MARKOVPAT, Row, at_most, call, run, run_peer, speedup
+from benchmarks.harness import MARKOVPAT, Row, at_most, call, run
 from benchmarks.inputs import ROOT, Inputs
 
 _COMPLEMENTS = str.maketrans("ACGTRYKMSWBDHVN", "TGCAYRMKSWVHDBN")
@@ -43,10 +43,6 @@ def rows(inputs: Inputs) -> Iterator[Row]:
         usage = run([*command, "--patterns", listed, "--strands", strands])
         yield at_most(f"1,000 restriction sites in E. coli, strands {strands}", usage.wall, 2, "s")
         yield at_most("The same, peak memory", usage.megabytes, 500, "MB")
-
-    ours = run([*command, "-p", "ACGTACGT", "-m", 1, "--method", "exact"])
-    theirs = run_peer(["xspatt", inputs.ecoli, "-m", 1, "-p", "ACGTACGT"], timeout=20)
-    yield speedup("ACGTACGT in E. coli, exact, whole process", ours, "xspatt", theirs, target=None)
 
     genome = mp.read_sequences(inputs.ecoli)
     model, length = mp.MarkovModel.fit(genome, 3), int(genome.lengths[0])

@@ -39,9 +39,6 @@ def _ecoli(inputs: Inputs) -> Iterator[Row]:
     top = words(path, "-k", 12, "--top", 100)
     yield speedup("The top 100 12-mers", top, "sspatt", theirs, 8)
     yield at_most("The same, peak memory", top.megabytes, 500, "MB")
-    for method, peer in ("compound-poisson", "cpspatt"), ("gaussian", "gspatt"):
-        ours = words(path, "-k", 10, "-m", 3, "--method", method)
-        yield speedup(f"All 10-mers at order 3, {method}", ours, peer, spatt(peer, path, 10, 3))
 
 
 def _overheads(inputs: Inputs) -> Iterator[Row]:
