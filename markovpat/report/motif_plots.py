@@ -33,7 +33,7 @@ SMALL_SIZE = (WIDTH, 2.6)
 MAPPED_RECORDS = 30
 """Up to this many records are drawn one by one, and more as a histogram."""
 
-_STRANDS, _COLOURS = ("forward strand", "reverse strand"), (BLUE, ORANGE)
+_STRANDS, _COLOURS = ("forward strand", "reverse strand"), [BLUE, ORANGE]
 _BASE_COLOURS = {"A": GREEN, "C": BLUE, "G": ORANGE, "TU": VERMILION}
 # Polar, amide, basic and acidic residues. The hydrophobic ones stay dark.
 _RESIDUE_COLOURS = {"CGSTY": GREEN, "NQ": "#cc79a7", "HKR": BLUE, "DE": VERMILION}
