@@ -111,6 +111,10 @@ class SpacedPairs(Family):
         # An overlap at a short shift adds only a few letters, and one further on a whole pair.
         clumps[3] = np.clip(share(reach, overlap) / self.length, 0, 1)
         variance = expected * (1 - probability + 2 * surplus)
+        if self.scope.counting == "non-overlapping":
+            # Renewal theory takes each match to end the past, which one with a gap does not quite.
+            # This is the measured size of the mean's error, and it must not pass for a finding.
+            variance += (expected * overlap * (np.abs(surplus) / 4 + overlap / 20)) ** 2
         return Moments(expected, variance, moments.estimation(weighted), clumps)
 
     def rough(self, members: Integers, plain: Moments) -> Flags:

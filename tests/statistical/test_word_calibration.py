@@ -94,6 +94,15 @@ def test_spaced_pairs(model, options):
     check_calibration(mp.word_table(sample, 3, spacing=(0, 20), **options) for sample in samples)
 
 
+@pytest.mark.parametrize("strands", ["forward", "both"])
+def test_frequent_pairs_that_may_not_overlap(model, strands):
+    sample = model.simulate(10_000_000)
+    table = mp.word_table(
+        sample, 2, 2, spacing=(10, 40), counting="non-overlapping", strands=strands
+    )
+    assert (table["pvalue"] < 1e-2).mean() <= 1.5e-2 and table["qvalue"].min() > 0.01
+
+
 @pytest.mark.parametrize("phase", [None, 1])
 def test_codon_models(codon_model, phase):
     samples = (codon_model.simulate(900, records=6000, seed=seed) for seed in range(12))
