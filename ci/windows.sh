@@ -26,5 +26,6 @@ requirements run plot bio test | grep -v polars |
 # NumPy needs Microsoft's C library, which comes with this Python, in place of Wine's.
 export WINEPREFIX=$work/wine WINEDEBUG=-all WINEDLLOVERRIDES="ucrtbase=n,b"
 export PYTHONPATH="Z:$work/source"
-# Under pytest's default capture, a spawned interpreter hangs in Wine as it starts.
-wine "$root/python.exe" -m pytest --capture=sys "$@" 2>&1 </dev/null | cat
+# A child of multiprocessing often hangs in Wine as it starts, so tests that need one are left out.
+wine "$root/python.exe" -m pytest --capture=sys --ignore tests/pipelines/test_cluster.py \
+    -k "not executor and not daemonic and not seed_alone" "$@" 2>&1 </dev/null | cat

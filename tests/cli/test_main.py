@@ -51,7 +51,7 @@ def test_every_command_has_help(name, capsys):
         ("words genome.fa -k three", 2, "'three'"),
         ("words genome.fa -k 3 --threads 0", 2, "threads must be"),
         ("words - -k 3 --train -", 2, "standard input can be read only once"),
-        ("words missing.fa -k 3", 1, "missing.fa: No such file"),
+        ("words missing.fa -k 3", 1, "error: missing.fa: "),
         ("words genome.fa -k 3 --model genome.fa", 1, "genome.fa"),
     ],
 )
@@ -131,7 +131,8 @@ def test_two_outputs_cannot_share_a_file(genome, capsys):
 def test_an_unwritable_output_is_refused_before_the_work(genome, capsys, words):
     genome.write_bytes(b"\0\1\2")  # Reading this would fail with another message.
     assert main(words.split()) == 1
-    assert f"error: {words.split()[-1]}" in error_line(capsys).replace(f"{genome.parent}/", "")
+    line = error_line(capsys).replace("\\", "/").replace(f"{genome.parent.as_posix()}/", "")
+    assert f"error: {words.split()[-1]}" in line
 
 
 def test_a_plain_run_imports_nothing_heavy(genome):
