@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from markovpat.sequences.alphabet import Alphabet
-    from markovpat.significance.exact.presence import Records
+    from markovpat.significance.exact.presence import RecordKinds
 
 # Renewal formulas are first-order in these.
 _MOST_SELF_OVERLAP, _MOST_OVERLAP, _MOST_COVERAGE = 0.05, 0.2, 0.02
@@ -29,7 +29,7 @@ class Scope(NamedTuple):
     strands: str = "forward"
     counting: str = "overlapping"
     phase: int | None = None
-    records: Records | None = None
+    records: RecordKinds | None = None
 
     def windows(self, span: int) -> float:
         """The places where a counted occurrence could start."""

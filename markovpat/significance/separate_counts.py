@@ -15,7 +15,7 @@ from markovpat.significance.scoring import Moments
 from markovpat.significance.tails import Scores
 
 if TYPE_CHECKING:
-    from markovpat.significance.exact.presence import Records
+    from markovpat.significance.exact.presence import RecordKinds
 
 # Records within this ratio of each other are one group, which moves a mean by under 1e-4.
 _GROUP_RATIO = 1.07
@@ -38,7 +38,7 @@ def non_overlapping(overlapping: Moments) -> Moments:
 class Presence:
     """The number of records that hold a pattern of one span."""
 
-    def __init__(self, records: Records, span: int) -> None:
+    def __init__(self, records: RecordKinds, span: int) -> None:
         windows = np.maximum(records.lengths - (span - 1) * ~records.closed, 0)
         sizes = np.bincount(records.kinds, windows, len(records.counts))
         sizes, counts = sizes[sizes > 0], records.counts[sizes > 0]

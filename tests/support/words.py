@@ -5,7 +5,7 @@ import numpy as np
 import markovpat as mp
 from markovpat.sequences.alphabet import as_alphabet
 from markovpat.sequences.stretches import Stretches
-from markovpat.significance.exact.presence import Records
+from markovpat.significance.exact.presence import RecordKinds
 from markovpat.significance.families import Scope, Words
 from markovpat.significance.null import Null
 
@@ -19,7 +19,7 @@ def word_family(model, length, lengths, strands="forward", counting="overlapping
     """The words of one length in unbroken records, under a model trained on a million letters."""
     records = None
     if counting == "presence":
-        records = Records.from_stretches(lengths, np.arange(len(lengths)))
+        records = RecordKinds.from_stretches(lengths, np.arange(len(lengths)))
     scope = Scope(
         model.alphabet, Stretches.from_lengths(lengths), strands, counting, phase, records
     )

@@ -7,22 +7,26 @@ from markovpat.markov.chain import Chain
 from markovpat.sequences.stretches import Stretches
 from markovpat.significance.exact.automaton import Automaton
 from markovpat.significance.exact.laws import CountLaw, MatchLaw
-from markovpat.significance.exact.presence import PresenceLaw, Records
+from markovpat.significance.exact.presence import PresenceLaw, RecordKinds
 from markovpat.significance.exact.product import Product
 
 
 def count_law(
-    automaton: Automaton, chain: Chain, stretches: Stretches | Records, phase: int | None
+    automaton: Automaton, chain: Chain, stretches: Stretches | RecordKinds, phase: int | None
 ) -> CountLaw:
     """The law of the number of matches in stretches, or of the number of records with a match."""
     product = Product(automaton, chain, phase)
-    if isinstance(stretches, Records):
+    if isinstance(stretches, RecordKinds):
         return PresenceLaw(product, stretches)
     return MatchLaw(product, stretches)
 
 
 def count_moments(
-    automaton: Automaton, chain: Chain, stretches: Stretches | Records, *, phase: int | None = None
+    automaton: Automaton,
+    chain: Chain,
+    stretches: Stretches | RecordKinds,
+    *,
+    phase: int | None = None,
 ) -> tuple[float, float, Floats]:
     """The moments of a count under a known chain, edge effects included.
 

@@ -15,7 +15,7 @@ from markovpat.significance.exact.product import Product
 
 
 @dataclass(frozen=True, eq=False)
-class Records:
+class RecordKinds:
     """Stretches grouped by record. Unbroken records of one length are one kind, stored once.
 
     Attributes
@@ -34,7 +34,7 @@ class Records:
     @classmethod
     def from_stretches(
         cls, lengths: ArrayLike, records: ArrayLike, circular: ArrayLike = False
-    ) -> Records:
+    ) -> RecordKinds:
         """Group stretches, given each one's length, its record's number, and if it is a circle."""
         lengths = np.asarray(lengths, dtype=np.int64)
         shapes = (2 * lengths + np.asarray(circular, dtype=bool))[lengths > 0]
@@ -54,7 +54,7 @@ class Records:
 class PresenceLaw(CountLaw):
     """The number of records in which a match ends."""
 
-    def __init__(self, product: Product, records: Records) -> None:
+    def __init__(self, product: Product, records: RecordKinds) -> None:
         self._product, self._records = product, records
         shapes, self._places = np.unique(2 * records.lengths + records.closed, return_inverse=True)
         self._walks = walks(product, shapes // 2, shapes % 2 == 1, np.ones(len(shapes)))

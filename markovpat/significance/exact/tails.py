@@ -16,7 +16,7 @@ from markovpat.significance.exact.automaton import Automaton
 from markovpat.significance.exact.clumps import ClumpLaw, CompoundPoissonLaw
 from markovpat.significance.exact.laws import CountLaw, MatchLaw
 from markovpat.significance.exact.moments import count_law
-from markovpat.significance.exact.presence import Records
+from markovpat.significance.exact.presence import RecordKinds
 
 # An impossible count draws the tilt on for ever, to where rounding can pass for a saddle. So the
 # search pauses this far past the tilt of a Poisson count, to ask whether the count is possible.
@@ -44,7 +44,7 @@ class Tail(NamedTuple):
 def exact_score(
     automaton: Automaton,
     chain: Chain,
-    stretches: Stretches | Records,
+    stretches: Stretches | RecordKinds,
     observed: int,
     *,
     phase: int | None = None,
@@ -57,8 +57,8 @@ def exact_score(
         The pattern. For non-overlapping counts, pass ``automaton.non_overlapping()``.
     chain : Chain
         The model. Each stretch starts in its stationary law, in phase 0 if it is periodic.
-    stretches : Stretches or Records
-        Where matches are counted. With ``Records``, the count is of records that hold a match.
+    stretches : Stretches or RecordKinds
+        Where matches are counted. With ``RecordKinds``, the count is of records that hold a match.
     observed : int
     phase : int, optional
         Count only the matches whose last letter is in this phase of a periodic chain.
@@ -74,7 +74,7 @@ def exact_score(
 def large_deviation_score(
     automaton: Automaton,
     chain: Chain,
-    stretches: Stretches | Records,
+    stretches: Stretches | RecordKinds,
     observed: int,
     *,
     phase: int | None = None,
@@ -89,7 +89,7 @@ def large_deviation_score(
 def compound_poisson_score(
     automaton: Automaton,
     chain: Chain,
-    stretches: Stretches | Records,
+    stretches: Stretches | RecordKinds,
     observed: int,
     *,
     phase: int | None = None,

@@ -18,7 +18,7 @@ from markovpat.sequences.stretches import Stretches
 from markovpat.significance.exact import _renewal
 from markovpat.significance.exact.automaton import Automaton
 from markovpat.significance.exact.circles import is_listed
-from markovpat.significance.exact.presence import Records
+from markovpat.significance.exact.presence import RecordKinds
 from markovpat.significance.exact.tails import exact_score, large_deviation_score
 from markovpat.significance.null import Null
 from markovpat.significance.word_moments import WordMoments
@@ -36,7 +36,7 @@ _COLUMN_CELLS = 2**18
 
 def word_scores(
     null: Null,
-    stretches: Stretches | Records,
+    stretches: Stretches | RecordKinds,
     words: ArrayLike,
     length: int,
     observed: ArrayLike,
@@ -56,8 +56,8 @@ def word_scores(
     Parameters
     ----------
     null : Null
-    stretches : Stretches or Records
-        Where the words are counted. With ``Records``, counts are of records that hold the word.
+    stretches : Stretches or RecordKinds
+        Where the words are counted. With ``RecordKinds``, counts are of records that hold the word.
     words, observed : array of int
         The words' indices, and their counts.
     length : int
@@ -114,7 +114,7 @@ class _Job:
     """What the words of one call share."""
 
     null: Null
-    stretches: Stretches | Records
+    stretches: Stretches | RecordKinds
     length: int
     method: str
     both: bool
@@ -136,7 +136,7 @@ class _Job:
     def suits_renewal(self, words: Integers, observed: Floats) -> Flags:
         chain = self.chain
         if (
-            isinstance(self.stretches, Records)
+            isinstance(self.stretches, RecordKinds)
             or chain.period > 1
             or is_listed(self.stretches.lengths, self.stretches.closed, chain.size).any()
             or not max(chain.order, 1) <= self.length <= _renewal.MAX_LENGTH

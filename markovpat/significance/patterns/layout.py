@@ -12,7 +12,7 @@ from markovpat.sequences.circles import open_circles
 from markovpat.sequences.collection import Sequences
 from markovpat.sequences.stretches import Stretches, find_stretches
 from markovpat.significance.exact.circles import is_listed
-from markovpat.significance.exact.presence import Records
+from markovpat.significance.exact.presence import RecordKinds
 from markovpat.significance.patterns.pattern import Pattern
 from markovpat.significance.word_moments import windows_by_phase
 
@@ -68,9 +68,9 @@ class Layout:
         return lines + Stretches.from_lengths(self.lengths[self.closed], circular=True)
 
     @cached_property
-    def records(self) -> Records:
+    def records(self) -> RecordKinds:
         """The stretches grouped by record."""
-        return Records.from_stretches(self.lengths, self.owners, self.closed)
+        return RecordKinds.from_stretches(self.lengths, self.owners, self.closed)
 
     def has_listed_circles(self, size: int) -> bool:
         """Whether any circle is so short that its law is found by listing, and by no formula."""

@@ -18,7 +18,7 @@ from markovpat.sequences.stretches import Stretches
 from markovpat.significance.exact import circles
 from markovpat.significance.exact.automaton import Automaton
 from markovpat.significance.exact.moments import count_moments
-from markovpat.significance.exact.presence import Records
+from markovpat.significance.exact.presence import RecordKinds
 from markovpat.significance.exact.tails import exact_score, large_deviation_score
 
 
@@ -70,7 +70,7 @@ def test_presence_in_broken_records(seed):
     chances = [min(np.prod([absent[length] for length in record]), 1) for record in records]
     law = reduce(np.convolve, [[chance, round(1 - chance, 14)] for chance in chances])
     numbers = [number for number, record in enumerate(records) for _ in record]
-    grouped = Records.from_stretches(np.concatenate(records), numbers)
+    grouped = RecordKinds.from_stretches(np.concatenate(records), numbers)
     assert_scores_match(logarithm(law), Automaton.from_words(words, 2), chain, grouped)
 
 
@@ -86,7 +86,7 @@ def test_counts_in_one_phase(phase):
 
 def test_anchored_matches():
     chain = random_chain(np.random.default_rng(0), 2, 1)
-    stretches, records = Stretches([6], [3]), Records.from_stretches([6] * 3, range(3))
+    stretches, records = Stretches([6], [3]), RecordKinds.from_stretches([6] * 3, range(3))
     starts_with_01 = Automaton(
         [[1, 3], [3, 2], [3, 3], [3, 3]], [False, False, True, False], span=2
     )

@@ -9,7 +9,7 @@ from support.enumeration import dna_automaton, random_chain
 from markovpat.markov.chain import Chain
 from markovpat.sequences.stretches import Stretches
 from markovpat.significance.exact.moments import count_moments
-from markovpat.significance.exact.presence import Records
+from markovpat.significance.exact.presence import RecordKinds
 from markovpat.significance.exact.tails import (
     compound_poisson_score,
     exact_score,
@@ -25,7 +25,7 @@ CASES = {
     "circles": (PATTERN, Stretches([12, 30], [100, 50], [True, False])),
     "non-overlapping": (PATTERN.non_overlapping(), Stretches.single(5000)),
     "anchored": (ANCHORED, Stretches([8, 5000], [900, 1])),
-    "presence": (PATTERN, Records.from_stretches([9, 4, 20] * 200, np.arange(600) // 1.5)),
+    "presence": (PATTERN, RecordKinds.from_stretches([9, 4, 20] * 200, np.arange(600) // 1.5)),
 }
 
 

@@ -8,7 +8,7 @@ from markovpat import LimitError, MarkovModel, UsageError
 from markovpat.markov.chain import Chain
 from markovpat.sequences.stretches import Stretches
 from markovpat.significance.exact.automaton import Automaton
-from markovpat.significance.exact.presence import Records
+from markovpat.significance.exact.presence import RecordKinds
 from markovpat.significance.exact.tails import (
     compound_poisson_score,
     exact_score,
@@ -85,7 +85,7 @@ def test_one_letter_and_its_presence_are_binomial(observed):
         ratios = steps / (HUGE - steps + 1) * 7 / 3
     log_tail = binom.logpmf(observed, HUGE, 0.3) + np.log1p(np.cumprod(ratios).sum())
     score = log_tail / np.log(10) * (-1 if upper else 1)
-    records = Records(np.array([1]), np.array([False]), np.array([0]), np.array([HUGE]))
+    records = RecordKinds(np.array([1]), np.array([False]), np.array([0]), np.array([HUGE]))
     for stretches in (Stretches.single(HUGE), records):
         tail = exact_score(dna_automaton("A"), INDEPENDENT, stretches, observed)
         assert tail.score == pytest.approx(score, abs=1e-4)
@@ -111,7 +111,7 @@ def test_the_greatest_count_with_one_letter_to_spare():
 
 
 def test_a_long_record_that_lacks_a_frequent_word():
-    records = Records.from_stretches([10**6] * 3, [0, 1, 2])
+    records = RecordKinds.from_stretches([10**6] * 3, [0, 1, 2])
     tail = exact_score(dna_automaton("A"), INDEPENDENT, records, 2)
     assert tail.score == pytest.approx(10**6 * np.log10(0.7) + np.log10(3), abs=1e-5)
 
