@@ -13,11 +13,14 @@ from markovpat.sequences.alphabet import BREAK
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+    from markovpat.sequences.collection import Sequences
+
 MAX_PERIOD = 6
 TANDEM_MATCHES = 9  # In DNA, 10 of one letter or 11 of two. Chance gives about one in 50,000.
 TANDEM_COPIES = 4  # A motif may well hold two or three copies of a short word.
 COPY_EXCESS = 12  # A copy must score this much more than the widest motif could.
 FRAGMENT_SCORE = 20
+SHORT_RECORD = 600  # Most longer records of a genome may well hold the same transposon.
 _STEP = 1 << 22
 
 
@@ -43,4 +46,32 @@ def without_copies(codes: NDArray[np.uint8], longest: int) -> NDArray[np.uint8]:
         stop = min(first + _STEP, len(codes))
         _repeats.mask_copies(codes, first, stop, least, FRAGMENT_SCORE, seen, masked)
     masked[masked > 3] = BREAK
+    return masked
+
+
+def is_shared_element(sequences: Sequences, masked: NDArray[np.uint8]) -> bool:
+    """Whether the copies are a lesser part of most records, and so the very thing sought."""
+    if len(sequences) < 3 or sequences.lengths.mean() > SHORT_RECORD:
+        return False
+    places = np.flatnonzero(masked != sequences.codes)
+    lost = np.diff(places.searchsorted(sequences.starts))
+    return bool(np.mean((lost > 0) & (lost < sequences.lengths / 2)) > 0.5)
+
+
+def without_duplicates(
+    sequences: Sequences, codes: NDArray[np.uint8], longest: int
+) -> NDArray[np.uint8]:
+    """Some codes with BREAK over repeated records that are longer than a motif.
+
+    These are the proteins and the short reads, which `without_copies` does not see.
+    """
+    suspects = sequences.lengths > longest
+    if sequences.alphabet.complementable:
+        suspects &= sequences.lengths < max(longest, 30) + COPY_EXCESS
+    masked, seen = codes.copy(), set()
+    for record in np.flatnonzero(suspects):
+        span = slice(*sequences.starts[record : record + 2])
+        if (letters := sequences.codes[span].tobytes()) in seen:
+            masked[span] = BREAK
+        seen.add(letters)
     return masked

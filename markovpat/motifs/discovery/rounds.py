@@ -53,15 +53,18 @@ def find_in_rounds(
         if len(space.firsts) < (1 if settings.sites == "anr" else 2):
             break
         found = [finding.candidate for finding in findings]
-        candidate, sites = finish(search.best(space, text.null, found), text, settings)
-        if len(sites.positions) and distinct([candidate], found, 1, settings):
+        winner = search.best(space, text.null, found)
+        candidate, sites = finish(winner, text, settings)
+        is_new = all(distinct([form], found, 1, settings) for form in (winner, candidate))
+        if is_new and len(sites.positions) and not candidate.has_faded:
             log_evalue = alone = -candidate.evidence
             if search.control is not None:
                 contrast = log_contrast_pvalue(candidate, space, search.control, settings)
                 tests = max(rounds * FINALISTS, space.size / LETTERS_PER_SHARED_MOTIF)
                 log_evalue = max(alone, contrast + math.log(tests))
             findings.append(Finding(candidate, log_evalue, sites))
-            settled += not alone < math.log(SIGNIFICANCE) <= log_evalue
+            shared_with_control = alone < math.log(SIGNIFICANCE) <= log_evalue
+            settled += not shared_with_control
         if settled == count:
             break
         text = _masked(text, candidate, sites, settings)

@@ -7,12 +7,19 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from markovpat.motifs.discovery.costs import cost_sums, fit_background
-from markovpat.motifs.discovery.repeats import without_copies, without_tandem_repeats
+from markovpat.motifs.discovery.repeats import (
+    is_shared_element,
+    without_copies,
+    without_duplicates,
+    without_tandem_repeats,
+)
 from markovpat.motifs.discovery.settings import Settings, has_two_sites
 from markovpat.motifs.discovery.space import PADDING, SearchSpace, build_space
 from markovpat.sequences.collection import Sequences
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
     from markovpat.arrays import Integers
     from markovpat.markov.model import MarkovModel
 
@@ -29,7 +36,7 @@ class Text(NamedTuple):
     searched : SearchSpace
         What counts as evidence: each repeated segment only once, under the tilted ``null``.
     reported : SearchSpace
-        Where sites are reported: in every copy, under ``background`` alone.
+        Where sites are reported: in every copy, under ``null`` alone.
     background, null : MarkovModel
         They are one model, unless a motif took up so many letters that the rest needed another.
     """
@@ -44,14 +51,38 @@ class Text(NamedTuple):
         """The text with some sites masked."""
         searched = self.searched.without(positions, width)
         text = self._replace(searched=searched, reported=self.reported.without(positions, width))
-        left = np.count_nonzero(searched.room)
-        if not settings.tilted or not 0 < REFITTING_SHARE * left < len(positions) * width:
+        if not text.is_swayed_by(len(positions) * width, settings):
             return text
         # A model that learnt those sites fits the rest so badly that any matrix would beat it.
-        rest = _recoded(self.sequences, searched.codes()[:-PADDING])
-        null = fit_background(rest, settings.order)
-        searched = searched._replace(cost_sums=cost_sums(rest, null, True, PADDING))
-        return text._replace(searched=searched, null=null)
+        null = text.fitted(settings.order)
+        tilted = cost_sums(text._as_sequences(searched), null, True, PADDING)
+        return text._replace(
+            searched=searched._replace(cost_sums=tilted),
+            reported=text.reported._replace(cost_sums=text.costs_under(null)),
+            null=null,
+        )
+
+    def is_swayed_by(self, letters: int, settings: Settings) -> bool:
+        """Whether sites with so many letters would bend a background that was fitted to them."""
+        return (
+            settings.tilted and 0 < REFITTING_SHARE * np.count_nonzero(self.searched.room) < letters
+        )
+
+    def fitted(
+        self, order: int | None, positions: Integers | None = None, width: int = 0
+    ) -> MarkovModel:
+        """A model of the searched letters outside some sites, or ``null`` if too few are left."""
+        rest = self.searched if positions is None else self.searched.without(positions, width)
+        if rest.room.max() <= (order or 0):
+            return self.null
+        return fit_background(self._as_sequences(rest), order)
+
+    def costs_under(self, model: MarkovModel) -> NDArray[np.uint32]:
+        """The cost sums of the reported letters under a model, without any tilt."""
+        return cost_sums(self._as_sequences(self.reported), model, False, PADDING)
+
+    def _as_sequences(self, space: SearchSpace) -> Sequences:
+        return _recoded(self.sequences, space.codes()[:-PADDING])
 
 
 def prepare(sequences: Sequences, settings: Settings, background: MarkovModel | None) -> Text:
@@ -70,9 +101,12 @@ def _without_repeats(sequences: Sequences, settings: Settings) -> tuple[Sequence
     if not settings.mask_repeats:
         return sequences, sequences
     plain = _recoded(sequences, without_tandem_repeats(sequences.codes, len(sequences.alphabet)))
-    unique = plain
+    codes = plain.codes
     if sequences.alphabet.complementable:
-        unique = _recoded(sequences, without_copies(plain.codes, settings.longest))
+        codes = without_copies(codes, settings.longest)
+        if is_shared_element(plain, codes):
+            codes = plain.codes
+    unique = _recoded(sequences, without_duplicates(sequences, codes, settings.longest))
     if not has_two_sites(unique, settings.shortest, settings.sites):
         # Sequences that are all alike or all repeats leave no other motif to protect.
         return sequences, sequences

@@ -124,7 +124,7 @@ def test_several_motifs_come_best_first_and_none_is_a_copy():
 
 @pytest.mark.parametrize("repeat", ["A" * 20, "CA" * 12, random_records(1, 70, seed=5)[0]])
 def test_repeats_do_not_win_unless_asked_for(repeat):
-    records, _ = planted(planted(random_records(80, 250), repeat, seed=1)[0], WORD, every=3)
+    records, _ = planted(planted(random_records(80, 250), repeat, 2, seed=1)[0], WORD, every=3)
     assert holds(best(records), WORD)
     assert not holds(best(records, mask_repeats=False, background="uniform"), WORD)
 
@@ -143,6 +143,25 @@ def test_a_motif_that_fills_its_sequences_leaves_no_false_ones_behind():
     first, second = mp.find_motifs(records, count=2)
     assert holds(first, WORD + OTHER)
     assert (first.width, second.evalue > 0.05) == (26, True)
+
+
+def test_short_reads_full_of_a_motif_give_its_sites_and_nothing_else():
+    records, starts = planted(random_records(3000, 16), WORD[:8], flip=True)
+    first, *others = mp.find_motifs(records)
+    assert holds(first, WORD[:8])
+    assert len(first.sites) >= 0.95 * len(starts)
+    assert all(motif.evalue > 0.05 for motif in others)
+
+
+def test_a_long_element_in_most_sequences_is_a_motif_and_not_a_repeat():
+    motif = best(planted(random_records(20, 200), random_records(1, 45, seed=1)[0])[0])
+    assert (motif.width, motif.site_count, motif.evalue < 0.05) == (30, 20, True)
+
+
+@pytest.mark.parametrize(("letters", "length"), [(AMINO_ACIDS, 100), ("ACGT", 40)])
+def test_duplicate_records_make_no_motif(letters, length):
+    records = random_records(20, length, letters=letters)
+    assert best(records + records[:2]).evalue > 0.05
 
 
 def test_unknown_masked_and_short_sequences_hold_no_sites():
