@@ -23,6 +23,8 @@ PATIENCE = 9  # Sweeps without a better state, after which a chain has converged
 BURN_IN = 6  # Sweeps in which a new chain may not narrow, or it would before it found anything.
 SCATTERED_FACTOR = 8  # A chain from wholly random sites needs this many times as long.
 IMAGINED_SITES = 8  # In the sampler's prior on the rate, so that a young chain does not die out.
+KEPT_SHARE = 0.7  # Of the sites that a motif without evidence started EM with.
+CENTRE_REACH = 6  # Half columns past a free motif's ends at which a palindrome's centre may lie.
 STEPS_PER_REFRAMING = 3
 SETTLED_NATS, SETTLED_SHARE = 0.05, 5e-4  # A gain below either ends EM.
 
@@ -116,7 +118,7 @@ class Climber:
         """Make EM steps, and return the candidate that had the best evidence."""
         fitter, best, bounds = self._load(start), start._replace(evidence=-math.inf), []
         # Without evidence, EM fades a motif out. It is more use to keep it, as a guess.
-        fewest = max(0.7 * fitter.expected_sites, 2)
+        fewest = max(KEPT_SHARE * fitter.expected_sites, 2)
         for step in range(steps):
             flanks = reframes and step % STEPS_PER_REFRAMING == 0
             bound, counts = fitter.step(flanks)
@@ -130,7 +132,7 @@ class Climber:
                 best = Candidate(counts, start.tied, fitter.expected_sites / self._letters, bound)
             if flanks and (reframed := fitter.reframed(start.tied))[1] > negligible:
                 fitter.load(reframed[0], start.tied, fitter.expected_sites)
-            elif settled and flanks == reframes:
+            elif settled and (flanks or not reframes):
                 break
         sampled = self.settings.algorithm == "gibbs" and start.trace
         return best._replace(trace=start.trace if sampled else (*start.trace, *bounds))
@@ -146,7 +148,7 @@ class Climber:
         """The best free span of a palindrome's sites, or the reverse, and what it gains."""
         fitter = self._load(candidate)
         fitter.step(True)
-        counts, gain = fitter.reframed(not candidate.tied, candidate.width + 6)
+        counts, gain = fitter.reframed(not candidate.tied, candidate.width + CENTRE_REACH)
         return candidate._replace(counts=counts, tied=not candidate.tied), gain
 
     def likely_sites(self, candidate: Candidate) -> Sites:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 # A higher order would learn the words of a short motif, and hide it.
 MAX_ORDER = 3
-MAX_CONTEXTS = 64
+CHOSEN_CONTEXTS = 64
 _STEP = 1 << 22
 
 
@@ -28,7 +28,7 @@ def fit_background(sequences: Sequences, order: int | None) -> MarkovModel:
     if order is not None:
         return MarkovModel.fit(sequences, order, pseudocount=1, threads=1)
     size, longest = len(sequences.alphabet), int(sequences.stretches.lengths.max())
-    highest = min(MAX_ORDER, int(math.log(MAX_CONTEXTS + 0.5, max(size, 2))), longest - 1)
+    highest = min(MAX_ORDER, int(math.log(CHOSEN_CONTEXTS + 0.5, max(size, 2))), longest - 1)
     counts = count_words(sequences, highest + 1, threads=1)
     order = min(range(highest + 1), key=lambda order: _criterion(counts, order))
     return MarkovModel.from_counts(counts.shorter(order + 1), pseudocount=1)

@@ -25,6 +25,7 @@ from markovpat.motifs.discovery.text import prepare
 from markovpat.motifs.motif import Motif
 from markovpat.motifs.scoring import site_table
 from markovpat.parallel import thread_count
+from markovpat.sequences.sources import start_another
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -131,7 +132,8 @@ def find_motifs(
     contrast = None
     if control is not None:
         controls = _checked_control(
-            load_limited(control, settings.alphabet, mask_lowercase), settings
+            load_limited(start_another(control, settings.alphabet, alphabet, mask_lowercase)),
+            settings,
         )
         contrast = prepare(controls, settings, text.background).searched
     search = Search(settings, contrast, threads, executor)

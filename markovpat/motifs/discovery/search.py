@@ -38,7 +38,8 @@ NURSERY_LETTERS, NURSERY_SLOTS = 10_000, 20  # It has at least as many of each.
 SAMPLE_PIECE = 2_000  # A longer record is sampled in pieces.
 WORD_STARTS, FINALISTS = 24, 4
 NURSERY_SWEEPS, HEAT_SWEEPS, FINAL_SWEEPS, EM_STEPS = 30, 6, 30, 20
-VAGUENESS_COST, SITES_BONUS = 8, 2
+VAGUENESS_COST, SITES_BONUS = 8, 2  # See _rank. Of those tried, best on weak planted motifs.
+HOPELESS_NATS, HOPELESS_SHARE = 30, 0.5  # No chain makes up for a loss by tying as large as this.
 MAX_SPLITS = 3
 _TASK_LETTERS = 4_000_000
 
@@ -173,7 +174,7 @@ def _run_final(climber: Climber, start: Candidate, sweeps: int, stream: Integers
     if len(climber.settings.symmetries) == 1:
         return best
     other, gain = climber.with_other_symmetry(best)
-    if other.tied and gain < -30 - 0.5 * best.evidence:  # No chain could make up for such a loss.
+    if other.tied and -gain > HOPELESS_NATS + HOPELESS_SHARE * best.evidence:
         return best
     other = climber.maximise(climber.advance(other, sweeps // 2, stream), EM_STEPS, reframes=True)
     if best.has_faded or other.has_faded:

@@ -76,20 +76,20 @@ def check_settings(
     shortest, longest = _widths(width)
     longest = min(longest, _check_room(sequences, shortest, sites))
     return Settings(
-        alphabet,
-        shortest,
-        longest,
-        sites,
-        strands,
-        symmetries,
-        choose_prior(prior, alphabet),
-        algorithm,
-        check_limited("restarts", restarts, MAX_RESTARTS),
-        bool(word_starts),
-        bool(mask_repeats),
-        order,
-        tilted,
-        check_integer("seed", seed),
+        alphabet=alphabet,
+        shortest=shortest,
+        longest=longest,
+        sites=sites,
+        strands=strands,
+        symmetries=symmetries,
+        prior=choose_prior(prior, alphabet),
+        algorithm=algorithm,
+        restarts=check_limited("restarts", restarts, MAX_RESTARTS),
+        word_starts=bool(word_starts),
+        mask_repeats=bool(mask_repeats),
+        order=order,
+        tilted=tilted,
+        seed=check_integer("seed", seed),
     )
 
 
@@ -129,6 +129,8 @@ def _symmetries(palindromes: bool | str, alphabet: Alphabet, strands: str) -> tu
 def _widths(width: Any) -> tuple[int, int]:
     if width is None:
         return DEFAULT_WIDTHS
+    if isinstance(width, range):
+        raise UsageError(f"give a range of widths as (low, high), both included, got {width!r}")
     ends = width if isinstance(width, tuple | list) and len(width) == 2 else (width, width)
     shortest, longest = (check_limited("width", end, MAX_WIDTH, MIN_WIDTH) for end in ends)
     if shortest > longest:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 WORD_WEIGHT = 6  # A word starts its chain as if it were this many sites,
 WINDOW_WEIGHT = 2  # and a random window as if it were this many.
 START_RATE = 0.7  # The share of slots that a start expects to hold a site, if it knows no better.
+FEWEST_WORD_SITES = 10
 RANDOM_WIDTHS = 8, 12, 16, 20
 
 
@@ -26,7 +27,7 @@ def word_start(word: Word, space: SearchSpace, settings: Settings) -> Candidate:
     chosen = np.equal.outer(word.letters, np.arange(len(settings.alphabet)))
     counts[first : first + len(chosen)] = chosen * WORD_WEIGHT
     slots = len(space.firsts)
-    sites = min(max(word.observed, min(10, slots / 2)), START_RATE * slots)
+    sites = min(max(word.observed, min(FEWEST_WORD_SITES, slots / 2)), START_RATE * slots)
     return Candidate(counts, settings.symmetries[0], sites / space.size)
 
 

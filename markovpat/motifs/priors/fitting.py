@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from markovpat.arrays import Floats
 from markovpat.errors import DataError, LimitError, UsageError, check_integer
 from markovpat.files import read_text
 from markovpat.motifs.priors.mixture import MAX_COMPONENTS, DirichletMixture
@@ -17,8 +18,6 @@ from markovpat.seeds import seed_sequence
 from markovpat.sequences.alphabet import Alphabet
 from markovpat.sequences.collection import as_sequences
 from markovpat.sequences.sources import SequenceSource
-
-Floats = NDArray[np.float64]
 
 MAX_ITERATIONS = 500
 TOLERANCE = 1e-6  # Of the log likelihood of an average column.
@@ -51,6 +50,8 @@ def column_counts(
 
 def _with_gaps_kept(alignment: Any) -> SequenceSource:
     """Turn gaps, which reading would drop, into stops, which keep their place."""
+    if isinstance(alignment, str) and alignment.isupper() and not os.path.exists(alignment):
+        raise UsageError("each alignment is a file or a list of rows; put these rows in a list")
     if isinstance(alignment, str | os.PathLike):
         file = io.BytesIO(read_text(alignment).translate(_GAPS).encode())
         file.name = os.fspath(alignment)
