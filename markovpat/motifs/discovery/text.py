@@ -65,7 +65,8 @@ class Text(NamedTuple):
     def is_swayed_by(self, letters: int, settings: Settings) -> bool:
         """Whether sites with so many letters would bend a background that was fitted to them."""
         return (
-            settings.tilted and 0 < REFITTING_SHARE * np.count_nonzero(self.searched.room) < letters
+            settings.tilted
+            and 0 < REFITTING_SHARE * int(np.count_nonzero(self.searched.room)) < letters
         )
 
     def fitted(
