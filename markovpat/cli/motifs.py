@@ -26,6 +26,7 @@ from markovpat.motifs.discovery.settings import (
     default_strands,
 )
 from markovpat.motifs.formats import read_motifs, write_motifs
+from markovpat.motifs.known import comparable, name_motifs
 from markovpat.motifs.motif import Motif
 from markovpat.motifs.summary import is_significant, summary_table
 from markovpat.table import Table
@@ -106,8 +107,8 @@ def _number_or_path(text: str) -> float | InputPath:
 
 def run(arguments: Namespace) -> None:
     """Search, write the files, and print the summary."""
-    known = None if arguments.known is None else read_motifs(arguments.known)
     sequences = load_limited(common.open_sequences(arguments))
+    known = arguments.known and comparable(read_motifs(arguments.known), sequences.alphabet)
     options: dict[str, Any] = {name: getattr(arguments, name) for name in _PASSED_ON}
     options |= {
         "width": arguments.width and (arguments.width[0], arguments.width[-1]),
@@ -121,8 +122,6 @@ def run(arguments: Namespace) -> None:
         sequences, control=control, threads=arguments.threads, progress=progress(), **options
     )
     if known is not None:
-        from markovpat.motifs.known import name_motifs
-
         motifs = name_motifs(motifs, known)
     assert motifs[0].background is not None
     options["order"] = motifs[0].background.order

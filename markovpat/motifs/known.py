@@ -7,7 +7,7 @@ from dataclasses import replace
 from markovpat.errors import UsageError
 from markovpat.motifs.motif import KnownMatch, Motif, MotifSource, as_motifs
 from markovpat.motifs.similarity import best_alignments
-from markovpat.sequences.alphabet import DNA
+from markovpat.sequences.alphabet import DNA, Alphabet
 
 MIN_SIMILARITY = 0.75
 # Set so that about one random motif in twenty finds a match among a thousand.
@@ -33,10 +33,16 @@ def name_motifs(motifs: MotifSource, database: MotifSource) -> list[Motif]:
     return [_named(motif, candidates) for motif in as_motifs(motifs)]
 
 
-def _named(motif: Motif, database: list[Motif]) -> Motif:
-    candidates = [other for other in database if motif.alphabet.shares_codes(other.alphabet)]
+def comparable(database: list[Motif], alphabet: Alphabet) -> list[Motif]:
+    """The motifs of a database that are in this alphabet. Having none is refused."""
+    candidates = [motif for motif in database if alphabet.shares_codes(motif.alphabet)]
     if not candidates:
-        raise UsageError(f"the database has no {motif.alphabet.name} motif to compare with")
+        raise UsageError(f"the database has no {alphabet.name} motif to compare with")
+    return candidates
+
+
+def _named(motif: Motif, database: list[Motif]) -> Motif:
+    candidates = comparable(database, motif.alphabet)
     alignments = best_alignments(motif, candidates, both_strands=motif.alphabet == DNA)
     best, other = max(zip(alignments, candidates, strict=True), key=lambda pair: pair[0].similarity)
     if best.similarity < _similarity_needed(motif):

@@ -73,3 +73,10 @@ def test_a_failure_leaves_neither_file(capsys, examples, tmp_path, monkeypatch):
 def test_a_mistake_is_one_line(capsys, examples, name, options, code):
     status, rows, notes = run(capsys, examples / name, *options)
     assert (status, rows, len(notes.splitlines())) == (code, [], 1)
+
+
+def test_a_database_in_another_alphabet_is_refused_before_the_search(capsys, examples, monkeypatch):
+    monkeypatch.setattr(command, "find_motifs", None)
+    database = examples / "jaspar-vertebrates.jaspar.gz"
+    assert main(["motifs", examples / "lipocalin.fa", "--known", database]) == 2
+    assert "no protein motif" in capsys.readouterr().err
