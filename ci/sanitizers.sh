@@ -13,5 +13,7 @@ CFLAGS="$sanitize -fno-wrapv -fno-omit-frame-pointer" LDFLAGS="$sanitize" \
 # libstdc++ is loaded too, or ASan cannot intercept the exceptions that matplotlib throws.
 runtimes="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so)"
 # CPython leaves its own objects allocated at exit, so tests/pipelines looks for leaks instead.
+# Chromium, which runs none of our code, hangs when it inherits ASan.
 LD_PRELOAD=$runtimes ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
-    UBSAN_OPTIONS=print_stacktrace=1 PYTHONMALLOC=malloc pytest --capture=sys "$@"
+    UBSAN_OPTIONS=print_stacktrace=1 PYTHONMALLOC=malloc pytest --capture=sys \
+    --deselect tests/report/test_pages.py::test_pages_render_within_wide_and_narrow_screens "$@"

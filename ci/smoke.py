@@ -21,4 +21,6 @@ assert words == list(mp.word_table(genome, 8, top=20)["word"])
 chi = mp.word_table(genome, 8, 1, method="binomial").row("GCTGGTGG")
 assert chi.observed == 499
 assert abs(chi.score - 240.7) < 0.1
+# Proteins need the default prior, which is a data file inside the package.
+assert mp.find_motifs(Path(sys.argv[1], "lipocalin.fa"), count=1)
 print(f"markovpat {mp.__version__} works on Python {sys.version.split()[0]}")

@@ -25,7 +25,7 @@ requirements run plot bio test | grep -v polars |
 
 # NumPy needs Microsoft's C library, which comes with this Python, in place of Wine's.
 export WINEPREFIX=$work/wine WINEDEBUG=-all WINEDLLOVERRIDES="ucrtbase=n,b"
-export PYTHONPATH="Z:$work/source"
+export PYTHONPATH="Z:$work/source" MPLBACKEND=agg
 # A child of multiprocessing often hangs in Wine as it starts, so tests that need one are left out.
 wine "$root/python.exe" -m pytest --capture=sys --ignore tests/pipelines/test_cluster.py \
     -k "not executor and not daemonic and not seed_alone" "$@" 2>&1 </dev/null | cat
