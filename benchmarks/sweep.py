@@ -25,6 +25,8 @@ def rows(inputs: Inputs) -> Iterator[Row]:
     larger = Inputs(inputs.scratch, 10 * inputs.scale)
     for name, label in INPUTS.items():
         paths = getattr(inputs, name), getattr(larger, name)
+        for path in paths:  # No job should pay for the first read from the disk.
+            _command(path, ["fit", "{}", "-m", 0])
         ceilings = [_command(path, ["fit", "{}", "-m", 0]) for path in paths]
         for job, words in _jobs(name == "proteome", inputs.scratch).items():
             usual, large = (_command(path, words) for path in paths)

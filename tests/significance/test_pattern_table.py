@@ -273,3 +273,9 @@ def test_sites_are_the_matches_that_count(counting, circular):
     assert [(site.sequence, site.start, site.end) for site in sites] == spans
     assert all(plain.count([match], "ACGT") for match in sites["match"])
     assert mp.pattern_table(records, plain.text, 0, **options)["observed"] == len(sites)
+
+
+def test_the_default_order_stays_within_the_limit_on_cells(ecoli, monkeypatch):
+    monkeypatch.setattr("markovpat.significance.patterns.nulls.MAX_CELLS", 2 * 31 * 100)
+    table = mp.pattern_table(ecoli, ["TTGACAN{15,19}TATAAT", "GCTGGTGG"], strands="both")
+    assert table["order"].tolist() == [3, 4]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import sys
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -21,6 +22,7 @@ from markovpat.significance.null import (
     choose_null,
     model_type,
 )
+from markovpat.significance.patterns.lattice import MAX_CELLS
 from markovpat.significance.patterns.pattern import Pattern
 
 
@@ -49,7 +51,8 @@ class ModelChoice(NamedTuple):
 
     def nulls(self, patterns: Sequence[Pattern], scored: Counter) -> list[tuple[Null, Integers]]:
         """Each model that is needed, with the indices of the patterns that it scores."""
-        lengths = np.array([pattern.informative_letters for pattern in patterns])
+        period = scored(1).period
+        lengths = np.array([_default_reach(pattern, period) for pattern in patterns])
         if self.order is not None or self.model is not None:
             lengths[:] = 0
         nulls: dict[int, Null] = {}
@@ -83,6 +86,13 @@ class ModelChoice(NamedTuple):
         letters = scored(1)
         uniform = np.full(letters.forward.shape, 1 / len(letters))[..., None, :]
         return Null(model_type(letters.period)(uniform, letters.alphabet))
+
+
+def _default_reach(pattern: Pattern, period: int) -> int:
+    """The informative letters, or fewer if their order could not be held on both strands."""
+    nodes = 2 * (pattern.mismatches + 1) * sum(branch.longest for branch in pattern.branches)
+    highest = math.log(max(MAX_CELLS / (nodes * period), 1), len(pattern.alphabet))
+    return min(pattern.informative_letters, int(highest) + 2)
 
 
 def _check_order(order: int, pattern: Pattern) -> None:
