@@ -109,7 +109,7 @@ def _beside_counters(inputs: Inputs) -> Iterator[Row]:
         theirs = run_peer(["kmc", *options, path, output, inputs.scratch])
         yield speedup(f"Counting {job}, whole process", ours, "KMC", theirs)
         if path == inputs.ecoli:
-            options = ["-C", "-m", length, "-s", "20M", "-t", threads, "-o", output]
+            options = ["-C", "-m", length, "-s", "5M", "-t", threads, "-o", output]
             theirs = run_peer(["jellyfish", "count", *options, path])
             yield speedup("The same", ours, "Jellyfish", theirs)
 

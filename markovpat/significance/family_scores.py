@@ -166,7 +166,7 @@ class FamilyScorer:
             return doubtful | self._non_overlapping(members)[1]
         span, windows = self.family.length, self._scope.windows(self.family.length)
         crowd = _CROWDED * windows / max(span, 6)
-        doubtful |= (observed > max(crowd, 1)) | (moments.expected > crowd)
+        doubtful |= (observed > max(int(crowd), 1)) | (moments.expected > crowd)
         if moments.clumps is not None:
             overlap = moments.clumps[0] + moments.clumps[2]
             lengthened = overlap * observed > self._longest_clumps * moments.expected

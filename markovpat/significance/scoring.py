@@ -64,12 +64,12 @@ def adjusted_variance(moments: Moments, null: Null) -> Floats:
     other sequences is independent, and adds it.
     """
     weight = (-1 if null.self_fitted else 1) / null.training_windows
-    return moments.expected**2 * moments.estimation * weight + moments.variance
+    return bounded_variance(moments.expected, moments.variance, moments.estimation, weight)
 
 
 def z_scores(observed: Integers, moments: Moments, null: Null) -> Floats:
     """The surplus of each count, in standard deviations that allow for estimation."""
-    spread = np.sqrt(bounded_variance(moments.expected, adjusted_variance(moments, null)))
+    spread = np.sqrt(adjusted_variance(moments, null))
     return quotient(observed - moments.expected, spread, 0.0)
 
 

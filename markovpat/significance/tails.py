@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 import numpy as np
 
 from markovpat.arrays import Floats
-from markovpat.significance import _matched
+from markovpat.significance import _matched, _variances
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -58,10 +58,17 @@ def geometric_clumps(expected: Floats, variance: Floats) -> Clumps:
     return clumps
 
 
-def bounded_variance(expected: Floats, variance: Floats) -> Floats:
-    """Keep a variance at or above the rounding of a count, so that no z-score is infinite."""
-    rounding = np.minimum(expected, 0.5)
-    return np.maximum(variance, rounding * (1 - rounding))
+def bounded_variance(
+    expected: Floats, variance: Floats, estimation: Floats | float = 0, weight: float = 0
+) -> Floats:
+    """variance + weight × expected² × estimation.
+
+    It is kept at or above the rounding of a count, so that no z-score is infinite.
+    """
+    expected, variance, estimation = _floats(expected, variance, estimation if weight else expected)
+    result = np.empty_like(expected)
+    _variances.fill_variances(expected, variance, estimation, weight, result)
+    return result
 
 
 def binomial_scores(observed: ArrayLike, expected: ArrayLike, trials: ArrayLike) -> Scores:
